@@ -1,0 +1,182 @@
+//! Who waits for whom: each contended monitor, walked from its waiters to the thread at the bottom.
+
+use std::collections::{HashMap, HashSet};
+
+use super::model::{Monitor, Snapshot, Source, State, Thread, ThreadIx};
+use crate::names;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Holder {
+    Present(ThreadIx),
+    /// The note names a thread that is not in the dump.
+    Missing(u32),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Chain {
+    pub waiters: Vec<ThreadIx>,
+    /// The direct holder first. Empty when the file does not say.
+    pub holders: Vec<Holder>,
+    /// The holder that waits for no monitor itself. A deadlock has none.
+    pub root: Option<ThreadIx>,
+    /// The whole loop, in waiting order.
+    pub deadlock: Vec<ThreadIx>,
+    pub blocks_main: bool,
+    /// No note says so: the waiters are blocked in the same class.
+    pub inferred: bool,
+}
+
+impl Chain {
+    /// Whether one of the waiters is in the loop, rather than queued behind it.
+    pub fn is_cycle(&self) -> bool {
+        self.waiters.iter().any(|waiter| self.deadlock.contains(waiter))
+    }
+
+    pub fn present_holders(&self) -> impl Iterator<Item = ThreadIx> {
+        self.holders.iter().filter_map(|holder| if let Holder::Present(ix) = holder { Some(*ix) } else { None })
+    }
+}
+
+pub fn has_lock_notes(snapshot: &Snapshot) -> bool {
+    snapshot.threads.iter().any(|thread| !thread.notes.is_empty())
+}
+
+/// Main's chain first, then the longest queues. A monitor that is only a link of another chain gets none of its own.
+pub fn find(snapshot: &Snapshot, source: Option<Source>) -> Vec<Chain> {
+    let main = snapshot.main();
+    // ART writes a note for every thread that waits on a monitor, so its record without any means that none did.
+    if !has_lock_notes(snapshot) && source != Some(Source::Device) {
+        return inferred(snapshot, main);
+    }
+    let holders = Holders::of(snapshot);
+    let links: HashSet<_> = holders
+        .by_monitor
+        .values()
+        .filter_map(|holder| if let Holder::Present(ix) = holder { Some(*ix) } else { None })
+        .collect();
+    let mut queues = queues(snapshot, main, |thread| thread.wanted()?.monitor_id());
+    queues.sort_by_key(|queue| {
+        !(main.is_some_and(|main| queue.contains(&main)) || queue.iter().any(|waiter| !links.contains(waiter)))
+    });
+    let (mut chains, mut shown) = (Vec::new(), HashSet::new());
+    for waiters in queues {
+        if waiters.iter().all(|waiter| shown.contains(waiter)) {
+            continue;
+        }
+        let chain = holders.walk(waiters, main);
+        shown.extend(chain.present_holders());
+        chains.push(chain);
+    }
+    chains
+}
+
+/// Threads that share a key, main's group first and main first in it.
+fn queues<'a>(
+    snapshot: &'a Snapshot,
+    main: Option<ThreadIx>,
+    key: impl Fn(&'a Thread) -> Option<&'a str>,
+) -> Vec<Vec<ThreadIx>> {
+    let mut queues: HashMap<&str, Vec<ThreadIx>> = HashMap::new();
+    for (ix, thread) in snapshot.indexed() {
+        key(thread).into_iter().for_each(|key| queues.entry(key).or_default().push(ix));
+    }
+    let mut queues: Vec<_> = queues.into_values().collect();
+    queues.iter_mut().for_each(|queue| queue.sort_by_key(|&ix| Some(ix) != main));
+    queues.sort_by_key(|queue| (Some(queue[0]) != main, std::cmp::Reverse(queue.len()), queue[0]));
+    queues
+}
+
+fn inferred(snapshot: &Snapshot, main: Option<ThreadIx>) -> Vec<Chain> {
+    let queues = queues(snapshot, main, |thread| standing_class(thread).filter(|_| thread.state == State::Blocked));
+    let chain =
+        |waiters: Vec<_>| Chain { blocks_main: Some(waiters[0]) == main, inferred: true, waiters, ..Chain::default() };
+    queues.into_iter().map(chain).collect()
+}
+
+pub struct Holders<'a> {
+    snapshot: &'a Snapshot,
+    by_monitor: HashMap<&'a str, Holder>,
+}
+
+impl<'a> Holders<'a> {
+    pub fn of(snapshot: &'a Snapshot) -> Self {
+        let mut by_monitor = HashMap::new();
+        let wanted: Vec<_> = snapshot.threads.iter().filter_map(Thread::wanted).collect();
+        if !wanted.is_empty() {
+            let by_tid: HashMap<_, _> = snapshot.indexed().filter_map(|(ix, thread)| Some((thread.tid?, ix))).collect();
+            let held = snapshot
+                .indexed()
+                .flat_map(|(ix, thread)| thread.held().filter_map(move |note| Some((note.monitor_id()?, ix))));
+            let locked_by: HashMap<_, _> = held.collect();
+            let ids = || wanted.iter().filter_map(|note| Some((note.monitor_id()?, note.owner)));
+            // Weakest first, so that each overrides the last: a bare tid, a `- locked` line, the note's own word.
+            by_monitor.extend(ids().filter_map(|(id, owner)| Some((id, Holder::Missing(owner?)))));
+            by_monitor.extend(ids().filter_map(|(id, _)| Some((id, Holder::Present(*locked_by.get(id)?)))));
+            by_monitor.extend(ids().filter_map(|(id, owner)| Some((id, Holder::Present(*by_tid.get(&owner?)?)))));
+        }
+        Self { snapshot, by_monitor }
+    }
+
+    /// Who holds the monitor that the thread wants.
+    pub fn blocking(&self, waiter: ThreadIx) -> Option<Holder> {
+        let holder = *self.by_monitor.get(self.snapshot.thread(waiter).wanted()?.monitor_id()?)?;
+        // ART sometimes catches a thread that has just won the monitor it was waiting for.
+        (holder != Holder::Present(waiter)).then_some(holder)
+    }
+
+    fn walk(&self, mut waiters: Vec<ThreadIx>, main: Option<ThreadIx>) -> Chain {
+        if waiters.len() > 1 && waiters.iter().any(|&waiter| self.blocking(waiter).is_some()) {
+            waiters.retain(|&waiter| self.blocking(waiter).is_some());
+        }
+        let mut chain = Chain { blocks_main: Some(waiters[0]) == main, ..Chain::default() };
+        let (mut path, mut passed) = (vec![waiters[0]], HashMap::from([(waiters[0], 0)]));
+        let mut last = waiters[0];
+        while let Some(holder) = self.blocking(last) {
+            let Holder::Present(ix) = holder else {
+                chain.holders.push(holder);
+                break;
+            };
+            if let Some(&start) = passed.get(&ix) {
+                chain.deadlock = path.split_off(start);
+                break;
+            }
+            chain.holders.push(holder);
+            passed.insert(ix, path.len());
+            path.push(ix);
+            last = ix;
+            let is_stuck = self.snapshot.thread(ix).wanted().is_some();
+            chain.root = Some(ix).filter(|_| !is_stuck);
+        }
+        Chain { waiters, ..chain }
+    }
+}
+
+/// A monitor's class for people.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct MonitorName {
+    pub class: String,
+    /// Taken from the blocked frame rather than from a note or a mapping.
+    pub is_guess: bool,
+}
+
+/// Names the monitor that a blocked thread wants. A thread stands in the method that it could not enter, so where R8
+/// renamed the monitor and not the frame, the frame's class is the likely original.
+pub fn monitor_name(waiter: &Thread) -> Option<MonitorName> {
+    let standing = standing_class(waiter);
+    let guess = |class: &str| MonitorName { class: class.to_owned(), is_guess: true };
+    let Some(Monitor { class: Some(class), original, .. }) = waiter.wanted().and_then(|note| note.monitor.as_ref())
+    else {
+        return standing.map(guess);
+    };
+    let locked = class.strip_prefix("java.lang.Class<").and_then(|rest| rest.strip_suffix('>')).unwrap_or(class);
+    let is_real = |standing: &&str| !names::is_minified(standing) && !names::is_lambda_class(standing);
+    let guessed = standing.filter(is_real).filter(|_| original.is_none() && names::is_minified(locked));
+    Some(match guessed {
+        Some(standing) => guess(&class.replacen(locked, standing, 1)),
+        None => MonitorName { class: original.clone().unwrap_or_else(|| class.clone()), is_guess: false },
+    })
+}
+
+fn standing_class(thread: &Thread) -> Option<&str> {
+    thread.frames.iter().find_map(|frame| Some(frame.java()?.class()))
+}

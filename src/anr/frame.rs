@@ -1,0 +1,146 @@
+//! One frame of a stack, Java or native.
+
+use std::fmt::{self, Display};
+
+use serde::{Serialize, Serializer};
+
+use crate::names;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Frame {
+    Java(JavaFrame),
+    Native(NativeFrame),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct JavaFrame {
+    /// `package.Class.method`.
+    pub symbol: String,
+    /// Whatever stood in the file's place, `SourceFile` and `unavailable` included.
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    pub is_native_method: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct NativeFrame {
+    /// The library's path, or `kernel`.
+    pub path: String,
+    /// Demangled, without its offset.
+    pub function: Option<String>,
+}
+
+impl JavaFrame {
+    pub fn class(&self) -> &str {
+        names::parent(&self.symbol)
+    }
+
+    pub fn method(&self) -> &str {
+        names::simple(&self.symbol)
+    }
+
+    pub fn package(&self) -> &str {
+        names::parent(self.class())
+    }
+
+    /// The file, when the frame names a real source file rather than one of R8's placeholders.
+    pub fn source_file(&self) -> Option<&str> {
+        self.file.as_deref().filter(|file| file.ends_with(".kt") || file.ends_with(".java"))
+    }
+
+    pub fn location(&self) -> String {
+        match (&self.file, self.line) {
+            _ if self.is_native_method => "Native method".to_owned(),
+            (Some(file), Some(line)) => format!("{file}:{line}"),
+            (Some(file), None) => file.clone(),
+            (None, Some(line)) => format!(":{line}"),
+            (None, None) => "Unknown Source".to_owned(),
+        }
+    }
+}
+
+impl NativeFrame {
+    pub fn library(&self) -> &str {
+        self.path.rsplit(['/', '!']).next().unwrap_or_default().trim_end_matches(']')
+    }
+
+    /// The function without its parameter list.
+    pub fn name(&self) -> Option<&str> {
+        let function = self.function.as_deref()?;
+        let is_parameters = |&at: &usize| at > 0 && !function[at..].starts_with("(anonymous");
+        Some(&function[..function.match_indices('(').map(|(at, _)| at).find(is_parameters).unwrap_or(function.len())])
+    }
+}
+
+impl Frame {
+    pub fn java(&self) -> Option<&JavaFrame> {
+        match self {
+            Self::Java(frame) => Some(frame),
+            Self::Native(_) => None,
+        }
+    }
+
+    pub fn symbol(&self) -> &str {
+        match self {
+            Self::Java(frame) => &frame.symbol,
+            Self::Native(frame) => frame.function.as_deref().unwrap_or_default(),
+        }
+    }
+
+    /// The Java method, also where a native unwinder printed it as a function.
+    pub fn java_symbol(&self) -> Option<&str> {
+        let symbol = self.symbol();
+        (self.java().is_some() || names::is_qualified_method(symbol)).then_some(symbol)
+    }
+
+    /// A pattern is the start of the symbol, `*part` of it, the whole of it ended by `$`, or a library: `libc.so`.
+    pub fn matches(&self, pattern: &str) -> bool {
+        let symbol = self.symbol();
+        match (pattern.as_bytes(), self) {
+            ([b'*', ..], _) => symbol.contains(&pattern[1..]),
+            ([.., b'$'], Self::Java(_)) => symbol == &pattern[..pattern.len() - 1],
+            ([start @ .., b'$'], Self::Native(_)) => {
+                symbol.as_bytes().strip_prefix(start).is_some_and(|rest| matches!(rest, [] | [b'(', ..]))
+            }
+            ([b'l', b'i', b'b', .., b'.', b's', b'o'], Self::Native(frame)) => frame.path.ends_with(pattern),
+            _ => symbol.starts_with(pattern),
+        }
+    }
+
+    pub fn matches_any(&self, patterns: &[&str]) -> bool {
+        patterns.iter().any(|pattern| self.matches(pattern))
+    }
+
+    /// `Class.method`, or a native function, or its library when the function is unknown.
+    pub fn short(&self) -> String {
+        match (self.java_symbol(), self) {
+            (None, Self::Native(frame)) => frame.name().unwrap_or(frame.library()).to_owned(),
+            _ => names::short_member(self.symbol()).to_owned(),
+        }
+    }
+
+    /// `Class.method(File.kt:12)`: the frame for a sentence.
+    pub fn brief(&self) -> String {
+        match self {
+            Self::Java(frame) if frame.source_file().is_some() => format!("{}({})", self.short(), frame.location()),
+            // R8's `b.c.run` is no shorter, and less use, without its package.
+            Self::Java(frame) if names::is_minified(frame.class()) => frame.symbol.clone(),
+            _ => self.short(),
+        }
+    }
+}
+
+impl Display for Frame {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Java(frame) => write!(f, "{}({})", frame.symbol, frame.location()),
+            Self::Native(frame) => write!(f, "{} [{}]", frame.name().unwrap_or("???"), frame.library()),
+        }
+    }
+}
+
+impl Serialize for Frame {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}

@@ -1,0 +1,145 @@
+//! Tells the threads that were doing something from those waiting for something to do.
+
+use super::frame::Frame;
+use super::model::{State, Thread};
+use super::ownership::{Owner, Ownership};
+
+/// A way of being idle, and the frames that show it.
+struct Rest {
+    name: &'static str,
+    frames: &'static [&'static str],
+    /// The frame is idle even when the app called it: an app's own consumer loop, or its own pause.
+    whoever_calls: bool,
+}
+
+const fn rest(name: &'static str, frames: &'static [&'static str]) -> Rest {
+    Rest { name, frames, whoever_calls: true }
+}
+
+const fn unless_called_by_the_app(name: &'static str, frames: &'static [&'static str]) -> Rest {
+    Rest { name, frames, whoever_calls: false }
+}
+
+#[rustfmt::skip]
+const VOCABULARY: &[Rest] = &[
+    rest("pool waiting for work", &[
+        "java.util.concurrent.ThreadPoolExecutor.getTask", "java.util.concurrent.ForkJoinPool.awaitWork",
+        "java.util.concurrent.ForkJoinPool.runWorker", "*BlockingQueue.take", "*BlockingQueue.poll", "*BlockingDeque.take",
+        "*BlockingDeque.poll", "java.util.concurrent.DelayQueue.take", "java.util.concurrent.SynchronousQueue.take",
+        "java.lang.ref.ReferenceQueue.remove",
+    ]),
+    rest("coroutine worker parked", &[
+        "kotlinx.coroutines.scheduling.CoroutineScheduler$Worker.park", "kotlinx.coroutines.scheduling.CoroutineScheduler$Worker.tryPark",
+        "kotlinx.coroutines.DefaultExecutor.run",
+    ]),
+    rest("runtime daemon", &["java.lang.Daemons$", "dalvik.system.VMRuntime.runHeapTasks"]),
+    rest("binder pool", &["android::IPCThreadState::joinThreadPool", "android::IPCThreadState::getAndExecuteCommand",
+        "android::hardware::IPCThreadState::joinThreadPool", "android::hardware::IPCThreadState::getAndExecuteCommand"]),
+    rest("timer", &["java.util.TimerThread.mainLoop", "java.util.Timer$TimerImpl.run"]),
+    rest("library loop", &[
+        "okhttp3.internal.concurrent.TaskRunner$RealBackend.coordinatorWait", "okhttp3.internal.concurrent.TaskRunner.awaitTaskToRun",
+        "*okio.AsyncTimeout.awaitTimeout", "*okio.AsyncTimeout$Companion.awaitTimeout", "*okhttp.ConnectionPool$1.run",
+        "okhttp3.ConnectionPool$1.run", "okhttp3.internal.http2.Http2Reader.nextFrame", "com.google.android.gms.dynamite.zz",
+        "android.os.FileObserver$ObserverThread.observe", "*android_os_fileobserver_observe", "android.opengl.GLSurfaceView$GLThread.guardedRun",
+    ]),
+    rest("waiting on a descriptor", &[
+        "__epoll_pwait", "*_epoll_wait", "epoll_wait", "epoll_pwait", "__ppoll", "ppoll$", "poll$", "__pselect6", "select$", "__accept4",
+        "sun.nio.ch.SelectorImpl.select", "java.nio.SelectorImpl.select", "java.net.ServerSocket.accept",
+        "android.net.LocalServerSocket.accept",
+    ]),
+    rest("asleep", &["java.lang.Thread.sleep", "java.lang.VMThread.sleep", "nanosleep", "usleep", "sleep$", "clock_nanosleep"]),
+    unless_called_by_the_app("waiting for a signal", &[
+        "__futex_wait", "futex_wait", "__futex_syscall", "pthread_cond_wait", "pthread_cond_timedwait", "pthread_cond_clockwait",
+        "sem_wait", "sem_timedwait", "__rt_sigtimedwait", "sigwait", "art::ConditionVariable::", "art::Thread::Park",
+    ]),
+];
+
+/// The runtime's own threads, which are not work in any state: Signal Catcher is Runnable because it writes the dump.
+#[rustfmt::skip]
+const RUNTIME_THREADS: &[&str] = &[
+    "Signal Catcher", "HeapTaskDaemon", "HeapTrimmerDaemon", "GCDaemon", "ReferenceQueueD", "FinalizerDaemon", "FinalizerWatchd",
+    "Jit thread pool", "Runtime worker", "Heap thread pool", "Profile Saver", "perfetto_hprof_", "ADB-JDWP Connec",
+    "Metrics Backgro", "Verification th", "JDWP",
+];
+const DALVIK_THREADS: &[&str] = &["GC", "Compiler", "HeapWorker"];
+
+/// Frames of a thread that is busy on someone's behalf, whatever idle frame is above or below them.
+const SERVING: &[&str] =
+    &["android.os.Binder.execTransact", "android::BBinder::transact", "android::IPCThreadState::executeCommand"];
+const CALLING: &[&str] =
+    &["android.os.BinderProxy.transact", "android::BpBinder::transact", "*pthread_mutex_lock", "NonPI::MutexLock"];
+
+const POLL: &str = "android.os.MessageQueue.nativePollOnce";
+const NATIVE_POLL: &[&str] =
+    &["android::Looper::pollInner", "android::Looper::pollOnce", "*MessageQueue_nativePollOnce"];
+
+/// How the thread rests, or `None` if it was doing something. Not for the main thread: see [`is_at_looper`].
+pub fn rest_of(thread: &Thread, ownership: &Ownership) -> Option<&'static str> {
+    let app_frame = ownership.first_app_frame(thread);
+    let is_runtime = RUNTIME_THREADS.iter().any(|name| thread.name.starts_with(name))
+        || DALVIK_THREADS.contains(&thread.name.as_str());
+    if is_runtime && app_frame.is_none() {
+        return Some("runtime");
+    }
+    if thread.state == State::Blocked || thread.state == State::Runnable || thread.has(SERVING) || thread.has(CALLING) {
+        return None;
+    }
+    if is_at_looper(thread) {
+        return Some("looper");
+    }
+    if is_minified_worker_parked(thread) {
+        return Some("coroutine worker parked");
+    }
+    let is_no_code = |frame: &Frame| {
+        frame.matches("dalvik.system.NativeStart.") || matches!(frame, Frame::Native(it) if it.path == "kernel")
+    };
+    if thread.frames.iter().all(is_no_code) {
+        let is_active = matches!(thread.kernel_state, Some('R' | 'D'));
+        return (!is_active).then_some("no stack");
+    }
+    if thread.state.is_running() || thread.kernel_state == Some('D') {
+        return None;
+    }
+    let found = VOCABULARY
+        .iter()
+        .filter_map(|rest| Some((thread.frames.iter().rposition(|frame| frame.matches_any(rest.frames))?, rest)));
+    // The deepest decides: a timer asleep inside the app's task is running that task.
+    let (at, rest) = found.max_by_key(|(at, _)| *at)?;
+    let has_work_above = thread.frames[..at].iter().any(|frame| ownership.of(frame) == Owner::App);
+    let is_called = !rest.whoever_calls
+        && thread.frames.iter().any(|frame| frame.java().is_some() && ownership.of(frame) == Owner::App);
+    (!has_work_above && !is_called).then_some(rest.name)
+}
+
+/// Whether the thread waits in its message queue. Vsync, input and WebView callbacks run under the same Java frame,
+/// so any native frames above it must be the epoll wait itself.
+pub fn is_at_looper(thread: &Thread) -> bool {
+    let top_java = thread.frames.iter().position(|frame| frame.java_symbol().is_some());
+    if top_java.is_some_and(|at| {
+        !thread.frames[at].matches(POLL) && !thread.frames[at].matches("android.os.MessageQueue.next")
+    }) {
+        return false;
+    }
+    let Some(poll) = thread.position(NATIVE_POLL).or(top_java.filter(|&at| thread.frames[at].matches(POLL))) else {
+        return false;
+    };
+    let is_the_wait = |frame: &Frame| match frame {
+        Frame::Native(native) => {
+            let is_in_call = frame.matches_any(&["*JNI", "*Invoke", "*pthread_mutex_lock", "*IPCThreadState"]);
+            let waits = ["libc.so", "libutils.so", "libandroid_runtime.so", "libart.so", "kernel", "[vdso"]
+                .contains(&native.library());
+            let is_callback = frame.matches_any(&["*::handleEvent", "*::dispatch", "*::consumeEvents"]);
+            (waits && !is_in_call && !is_callback)
+                || frame.matches("art_jni_trampoline")
+                || native.path.ends_with(".oat")
+        }
+        Frame::Java(_) => false,
+    };
+    thread.frames[..poll].iter().all(is_the_wait)
+}
+
+/// R8 renames the scheduler's frames but not its threads, and a worker with no task has only `run` under the park.
+fn is_minified_worker_parked(thread: &Thread) -> bool {
+    let park = thread.position(&["java.util.concurrent.locks.LockSupport.parkNanos"]);
+    thread.name.starts_with("DefaultDispatcher-worker") && park.is_some_and(|at| thread.frames.len() <= at + 2)
+}

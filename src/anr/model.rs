@@ -1,0 +1,328 @@
+//! What an ANR file says, parsed once. Nothing here judges it.
+
+use serde::Serialize;
+
+use super::frame::Frame;
+
+/// One file: its ANRs, and what a bugreport adds around them.
+#[derive(Clone, Debug, Default)]
+pub struct Dump {
+    pub entries: Vec<Entry>,
+    /// The entry to open when the user names none.
+    pub default_entry: usize,
+    /// A bugreport's "just now" stacks: every process, some time after the freeze.
+    pub later: Vec<Snapshot>,
+    pub transactions: Vec<Transaction>,
+}
+
+/// One ANR.
+#[derive(Clone, Debug, Default)]
+pub struct Entry {
+    pub source: Option<Source>,
+    pub facts: Facts,
+    pub snapshots: Vec<Snapshot>,
+    pub load: Load,
+    pub earlier: Vec<EarlierAnr>,
+    /// The drop box cut the entry at its size limit.
+    pub truncated: bool,
+    /// The system said that it could not take the stacks.
+    pub dump_failed: bool,
+    /// A bugreport with no ANR in it: these stacks are of the moment it was taken.
+    pub is_only_a_moment: bool,
+}
+
+/// Who wrote the threads, told by how they are announced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Source {
+    Device,
+    Crashlytics,
+    PlayConsole,
+    Watchdog,
+    BareStack,
+}
+
+impl Source {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Device => "the device's own record",
+            Self::Crashlytics => "a Crashlytics export",
+            Self::PlayConsole => "a Play Console export",
+            Self::Watchdog => "an in-app watchdog's dump",
+            Self::BareStack => "a bare stack",
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Facts {
+    pub application: Option<String>,
+    pub pid: Option<u32>,
+    pub reason: Option<String>,
+    pub version: Option<String>,
+    pub build: Option<String>,
+    pub device: Option<String>,
+    pub error_id: Option<String>,
+    pub time: Option<String>,
+    pub timeout_ms: Option<u64>,
+    pub foreground: Option<bool>,
+    pub frozen: bool,
+    /// How long the process had been alive.
+    pub runtime_ms: Option<u64>,
+    pub rss_kb: Option<u64>,
+    pub swap_kb: Option<u64>,
+}
+
+/// What the rest of the device was doing.
+#[derive(Clone, Debug, Default)]
+pub struct Load {
+    pub rows: Vec<CpuRow>,
+    pub total: Option<CpuTotal>,
+    /// The one-minute load average.
+    pub average: Option<f64>,
+    pub pressure: Vec<Pressure>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct CpuRow {
+    pub process: String,
+    pub pid: u32,
+    /// Percent of one core.
+    pub share: f64,
+    pub major_faults: u64,
+}
+
+/// Percent of the whole device.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+pub struct CpuTotal {
+    pub busy: f64,
+    pub iowait: f64,
+}
+
+/// Percent of the last ten seconds in which some task stalled on a resource.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Pressure {
+    pub resource: String,
+    pub stalled: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct EarlierAnr {
+    pub process: Option<String>,
+    pub pid: Option<u32>,
+    pub subject: Option<String>,
+    pub seconds_before: Option<u64>,
+}
+
+/// A binder call in flight. Threads are kernel ids; a call that nobody has picked up goes to thread 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Transaction {
+    pub from_pid: u32,
+    pub from_thread: u32,
+    pub to_pid: u32,
+    pub to_thread: u32,
+}
+
+/// The threads of one process at one moment.
+#[derive(Clone, Debug, Default)]
+pub struct Snapshot {
+    pub depth: Depth,
+    pub pid: Option<u32>,
+    pub name: Option<String>,
+    pub time: Option<String>,
+    /// How many attached threads ART said it would print.
+    pub listed: Option<usize>,
+    pub heap: Option<JavaHeap>,
+    pub threads: Vec<Thread>,
+    /// Lines among the threads that no reader understood.
+    pub unread: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct JavaHeap {
+    pub free_percent: u32,
+    /// As printed: `10MB/13MB`.
+    pub usage: String,
+}
+
+/// How much a snapshot tells, most first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Depth {
+    #[default]
+    Java,
+    Native,
+    WaitChannels,
+}
+
+/// A thread's place in its snapshot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ThreadIx(pub usize);
+
+impl Snapshot {
+    pub fn thread(&self, ix: ThreadIx) -> &Thread {
+        &self.threads[ix.0]
+    }
+
+    pub fn indexed(&self) -> impl Iterator<Item = (ThreadIx, &Thread)> {
+        self.threads.iter().enumerate().map(|(at, thread)| (ThreadIx(at), thread))
+    }
+
+    pub fn find(&self, wanted: impl Fn(&Thread) -> bool) -> Option<ThreadIx> {
+        self.threads.iter().position(wanted).map(ThreadIx)
+    }
+
+    /// `com.app (4100)`, or as much of it as is known.
+    pub fn label(&self) -> String {
+        match (&self.name, self.pid) {
+            (Some(name), Some(pid)) => format!("{name} ({pid})"),
+            (Some(name), None) => name.clone(),
+            (None, Some(pid)) => format!("pid {pid}"),
+            (None, None) => "an unnamed process".to_owned(),
+        }
+    }
+
+    /// Native dumps name no thread "main"; there it is the one whose kernel id is the pid.
+    pub fn main(&self) -> Option<ThreadIx> {
+        self.find(|thread| thread.name == "main")
+            .or_else(|| self.find(|thread| thread.sys_tid.is_some() && thread.sys_tid == self.pid))
+            .or_else(|| self.find(|thread| thread.tid == Some(1)))
+            .or_else(|| self.find(|thread| thread.has(&["android.app.ActivityThread.main"])))
+    }
+
+    /// Wall-clock milliseconds, for comparing two snapshots of one device.
+    pub fn clock_ms(&self) -> Option<i64> {
+        let time = self.time.as_deref()?;
+        let zone = time.get(11..)?.find(['+', '-', 'Z']).map_or(time.len(), |at| at + 11);
+        let civil: jiff::civil::DateTime = time[..zone].trim().parse().ok()?;
+        i64::try_from(civil.duration_since(jiff::civil::DateTime::default()).as_millis()).ok()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Thread {
+    pub name: String,
+    /// ART's own number, which lock notes use. Unique only within a snapshot.
+    pub tid: Option<u32>,
+    pub sys_tid: Option<u32>,
+    pub state: State,
+    /// The kernel's letter: R, S, D and so on.
+    pub kernel_state: Option<char>,
+    pub sched: Option<Sched>,
+    /// The kernel function it sleeps in, from a Waiting Channels block.
+    pub channel: Option<String>,
+    pub frames: Vec<Frame>,
+    pub notes: Vec<LockNote>,
+}
+
+impl Thread {
+    /// The first frame, from the top, that matches one of the patterns of [`Frame::matches`].
+    pub fn position(&self, patterns: &[&str]) -> Option<usize> {
+        self.frames.iter().position(|frame| frame.matches_any(patterns))
+    }
+
+    pub fn has(&self, patterns: &[&str]) -> bool {
+        self.position(patterns).is_some()
+    }
+
+    /// The monitor that it is trying to enter. ART's own locks print as "an unknown object" and are left out.
+    pub fn wanted(&self) -> Option<&LockNote> {
+        self.notes.iter().find(|note| note.verb == Verb::WaitingToLock && note.monitor.is_some())
+    }
+
+    /// Monitors that it holds now: one that it is inside `wait()` or `sleep()` on has been released.
+    pub fn held(&self) -> impl Iterator<Item = &LockNote> {
+        let released = |held: &LockNote| {
+            self.notes.iter().any(|note| note.verb != Verb::Locked && note.monitor_id() == held.monitor_id())
+        };
+        self.notes.iter().filter(move |note| note.verb == Verb::Locked && note.monitor.is_some() && !released(note))
+    }
+}
+
+/// Time on a CPU and queued for one, over the thread's whole life.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sched {
+    pub running_ns: u64,
+    pub queued_ns: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum State {
+    Runnable,
+    /// Paused by the dump or the collector, which usually means that it was running.
+    Suspended,
+    Native,
+    Blocked,
+    Waiting,
+    TimedWaiting,
+    Sleeping,
+    /// One of ART's many `WaitingFor…` states, as printed.
+    Runtime(String),
+    #[default]
+    Unknown,
+}
+
+impl State {
+    pub fn is_running(&self) -> bool {
+        matches!(self, Self::Runnable | Self::Suspended)
+    }
+
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Runnable => "Runnable",
+            Self::Suspended => "Suspended",
+            Self::Native => "Native",
+            Self::Blocked => "Blocked",
+            Self::Waiting => "Waiting",
+            Self::TimedWaiting => "TimedWaiting",
+            Self::Sleeping => "Sleeping",
+            Self::Runtime(name) => name,
+            Self::Unknown => "Unknown",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LockNote {
+    pub verb: Verb,
+    /// Absent for "an unknown object".
+    pub monitor: Option<Monitor>,
+    pub owner: Option<u32>,
+    /// The frame that the note was printed under.
+    pub frame: usize,
+}
+
+impl LockNote {
+    pub fn monitor_id(&self) -> Option<&str> {
+        self.monitor.as_ref().map(|monitor| monitor.id.as_str())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verb {
+    WaitingToLock,
+    WaitingOn,
+    SleepingOn,
+    Locked,
+}
+
+impl Verb {
+    pub fn words(self) -> &'static str {
+        match self {
+            Self::WaitingToLock => "waiting to lock",
+            Self::WaitingOn => "waiting on",
+            Self::SleepingOn => "sleeping on",
+            Self::Locked => "locked",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Monitor {
+    /// An identity hash or an `@addr=`, as printed. The two spellings cannot be matched with each other.
+    pub id: String,
+    /// As printed.
+    pub class: Option<String>,
+    /// The class as the build's mapping names it.
+    pub original: Option<String>,
+}

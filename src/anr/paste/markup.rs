@@ -1,0 +1,147 @@
+//! Escapes and markup that cover a whole document: JSON, mail, HTML, markdown, CSV, colour codes, typography.
+
+use std::borrow::Cow;
+
+use memchr::memmem;
+
+/// Returns `None` when the text has none of its kind, which it must find out quickly.
+type Decoder = fn(&str) -> Option<String>;
+
+/// Outermost first. JSON comes twice because a log record is often stored inside another.
+const DECODERS: [Decoder; 9] =
+    [carriage_returns, quoted_printable, json, json, colour_codes, html, backslashes, typography, doubled_quotes];
+
+pub fn remove(text: &str) -> Cow<'_, str> {
+    DECODERS.iter().fold(Cow::Borrowed(text), |text, decode| decode(&text).map_or(text, Cow::Owned))
+}
+
+/// Drops the emphasis, fences and heading marks around one line.
+pub fn trim(line: &str) -> &str {
+    let mut line = line.trim_ascii();
+    if line.starts_with(['*', '`', '{', '#']) {
+        line = line.trim_start_matches(['*', '`']);
+        if line.starts_with("{code") || line.starts_with("{noformat") || line.starts_with("{quote") {
+            line = line.split_once('}').map_or(line, |(_, rest)| rest);
+        } else if line.starts_with("##") {
+            line = line.trim_start_matches(['#', ' ', '*']);
+        }
+    }
+    line.trim_end_matches(['*', '`']).trim_ascii()
+}
+
+fn has(text: &str, marks: &[&str]) -> bool {
+    marks.iter().any(|mark| memmem::find(text.as_bytes(), mark.as_bytes()).is_some())
+}
+
+fn has_byte(text: &str, byte: u8) -> bool {
+    memchr::memchr(byte, text.as_bytes()).is_some()
+}
+
+/// Copies the text. At each `mark`, `replace` is given what follows it, and returns how much of that it used.
+fn rewrite(text: &str, mark: char, replace: impl Fn(&str, &mut String) -> Option<usize>) -> String {
+    let (mut out, mut rest) = (String::with_capacity(text.len()), text);
+    while let Some((before, after)) = rest.split_once(mark) {
+        out.push_str(before);
+        let used = replace(after, &mut out);
+        out.extend(used.is_none().then_some(mark));
+        rest = &after[used.unwrap_or(0)..];
+    }
+    out + rest
+}
+
+fn carriage_returns(text: &str) -> Option<String> {
+    let bytes = text.as_bytes();
+    let is_alone = |at: usize| !matches!(bytes.get(at + 1), Some(b'\n' | b'\r') | None);
+    memchr::memchr_iter(b'\r', bytes).any(is_alone).then(|| text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn quoted_printable(text: &str) -> Option<String> {
+    if !has(text, &["id=3D", "quoted-printable"]) {
+        return None;
+    }
+    let joined = text.replace("=\r\n", "").replace("=\n", "");
+    let (mut bytes, mut rest) = (Vec::with_capacity(joined.len()), joined.as_bytes());
+    while let [byte, after @ ..] = rest {
+        let code = after.get(..2).filter(|_| *byte == b'=').and_then(|code| str::from_utf8(code).ok());
+        let decoded = code.and_then(|code| u8::from_str_radix(code, 16).ok());
+        bytes.push(decoded.unwrap_or(*byte));
+        rest = if decoded.is_some() { &after[2..] } else { after };
+    }
+    Some(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+fn json(text: &str) -> Option<String> {
+    let marks = ["\\n  ", "\\n\\t", "\\nat ", "\\n\\\"", "\\\" prio=", "\\\" tid=", "\\nCmd line", "\\r\\n", "\\n\\n"];
+    if !has_byte(text, b'\\') || !has(text, &marks) {
+        return None;
+    }
+    Some(rewrite(text, '\\', |after, out| {
+        let (c, used) = match after.as_bytes().first()? {
+            b'n' => ('\n', 1),
+            b't' | b'r' => (' ', 1),
+            b'u' => (char::from_u32(u32::from_str_radix(after.get(1..5)?, 16).ok()?)?, 5),
+            plain @ (b'"' | b'\\' | b'/' | b'\'') => (char::from(*plain), 1),
+            _ => return None,
+        };
+        out.push(c);
+        Some(used)
+    }))
+}
+
+fn colour_codes(text: &str) -> Option<String> {
+    let length = |after: &str| {
+        let parameters = after.strip_prefix('[')?.bytes().position(|byte| !matches!(byte, b'0'..=b'?'))?;
+        after.as_bytes()[parameters + 1].is_ascii_alphabetic().then_some(parameters + 2)
+    };
+    has_byte(text, 0x1b).then(|| rewrite(text, '\u{1b}', |after, _| length(after)))
+}
+
+fn html(text: &str) -> Option<String> {
+    const BREAKS: &[&str] = &["br", "p", "div", "li", "tr", "pre", "h1", "h2", "h3", "h4", "details", "summary"];
+    const INLINE: &[&str] = &["span", "code", "b", "i", "em", "strong", "font", "td", "tt", "a", "wbr", "blockquote"];
+    if !has(text, &["</", "<br"]) && !(has_byte(text, b'&') && has(text, &["&quot;", "&lt;", "&gt;", "&nbsp;", "&#"])) {
+        return None;
+    }
+    // `<0x…>`, `<init>` and `Class<a>` look like tags; a real one is in the lists, and `<a>` has attributes.
+    let without_tags = rewrite(text, '<', |after, out| {
+        let end = after.bytes().take(400).position(|byte| byte == b'>')?;
+        let name = after[..end].trim_start_matches('/').split([' ', '/']).next()?.to_ascii_lowercase();
+        let is_break = BREAKS.contains(&name.as_str());
+        let is_tag = (is_break || INLINE.contains(&name.as_str())) && !out.ends_with("Class");
+        out.extend((is_tag && is_break).then_some('\n'));
+        is_tag.then_some(end + 1)
+    });
+    Some(html_escape::decode_html_entities(&without_tags).into_owned())
+}
+
+/// Markdown's and Jira's way to keep punctuation literal.
+fn backslashes(text: &str) -> Option<String> {
+    let is_escaped = |c: char| "_*#|<>[]()$-.!+=".contains(c);
+    has_byte(text, b'\\').then(|| rewrite(text, '\\', |after, _| after.starts_with(is_escaped).then_some(0)))
+}
+
+fn typography(text: &str) -> Option<String> {
+    if text.is_ascii() {
+        return None;
+    }
+    let mut plain = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '“' | '”' | '„' | '«' | '»' | '＂' => plain.push('"'),
+            '‘' | '’' => plain.push('\''),
+            '–' | '−' | '‑' => plain.push('-'),
+            '—' => plain.push_str("--"),
+            '…' => plain.push_str("..."),
+            '\u{2028}' | '\u{2029}' | '\u{85}' => plain.push('\n'),
+            '\u{200b}'..='\u{200f}' | '\u{feff}' | '\u{ad}' | '\u{2060}' => {}
+            _ if !c.is_ascii() && c.is_whitespace() => plain.push(' '),
+            _ => plain.push(c),
+        }
+    }
+    Some(plain)
+}
+
+/// A spreadsheet cell.
+fn doubled_quotes(text: &str) -> Option<String> {
+    has(text, &["\"\"main\"\" "]).then(|| text.replace("\"\"\"", "\"").replace("\"\"", "\""))
+}

@@ -1,0 +1,134 @@
+//! The line that announces a thread. Its form tells which source wrote the file.
+
+use super::note;
+use super::scan::{after, digits, number, number_after};
+use crate::anr::model::{Depth, Source, State, Thread};
+
+pub struct Header {
+    pub thread: Thread,
+    pub source: Source,
+    pub depth: Depth,
+}
+
+pub fn parse(line: &str) -> Option<Header> {
+    match line.strip_prefix('"') {
+        Some(rest) => quoted(rest),
+        None => crashlytics(line).or_else(|| watchdog(line)),
+    }
+}
+
+/// What may follow the closing quote of a thread's name.
+pub const AFTER_NAME: [&str; 5] = ["prio=", "daemon prio=", "tid=", "daemon tid=", "sysTid="];
+
+/// Splits `name" prio=5 …` at the quote that ends the name, which may hold quotes itself.
+pub fn split_name(text: &str) -> Option<(&str, &str)> {
+    memchr::memchr_iter(b'"', text.as_bytes()).take(16).find_map(|at| {
+        let rest = text[at + 1..].trim_start();
+        AFTER_NAME.iter().any(|start| rest.starts_with(start)).then_some((&text[..at], rest))
+    })
+}
+
+fn quoted(text: &str) -> Option<Header> {
+    let (name, rest) = split_name(text)?;
+    let mut thread = Thread { name: name.to_owned(), ..Thread::default() };
+    if let Some(sys_tid) = rest.strip_prefix("sysTid=") {
+        thread.sys_tid = number(sys_tid);
+        return Some(Header { thread, source: Source::Device, depth: Depth::Native });
+    }
+    match after(rest, "tid=") {
+        Some(tid) => {
+            thread.tid = number(tid);
+            let rest = &tid[digits(tid).len()..];
+            thread.sys_tid = number_after(rest, "systid=");
+            thread.state = state(rest);
+        }
+        None => thread.state = State::Native,
+    }
+    let source = if rest.contains("prio=") { Source::Device } else { Source::PlayConsole };
+    Some(Header { thread, source, depth: Depth::Java })
+}
+
+/// `main (blocked):tid=1 systid=8413 | waiting to lock <0x…> (a.B) held by thread 12`.
+fn crashlytics(line: &str) -> Option<Header> {
+    let is_ids = |rest: &str| rest.starts_with("tid=") || rest.starts_with("systid=");
+    let close = line.match_indices("):").map(|(at, _)| at).find(|&at| is_ids(line[at + 2..].trim_start()))?;
+    let (name, state_words) = line[..close].rsplit_once('(')?;
+    let ids = line[close + 2..].trim_start();
+    let mut thread = Thread {
+        name: name.trim().to_owned(),
+        tid: ids.strip_prefix("tid=").and_then(number),
+        sys_tid: number_after(ids, "systid="),
+        state: state(state_words),
+        ..Thread::default()
+    };
+    thread.notes.extend(ids.split('|').skip(1).filter_map(|words| note::parse(words.trim())));
+    Some(Header { thread, source: Source::Crashlytics, depth: Depth::Java })
+}
+
+/// `WM.task-2 (WAITING)`, or ANR-WatchDog's `…$_Thread: main (state = BLOCKED)`, with Java's own state names.
+fn watchdog(line: &str) -> Option<Header> {
+    let (name, word) = line.trim_end_matches(':').strip_suffix(')')?.rsplit_once(" (")?;
+    let word = word.strip_prefix("state = ").unwrap_or(word);
+    ["RUNNABLE", "BLOCKED", "WAITING", "TIMED_WAITING"].contains(&word).then(|| {
+        let name = after(name, "Thread: ").unwrap_or(name).trim_matches(['"', ' ']).to_owned();
+        let thread = Thread { name, state: state(word), ..Thread::default() };
+        Header { thread, source: Source::Watchdog, depth: Depth::Java }
+    })
+}
+
+/// Every source's spelling of a state. A console page glues its own labels on: `NativeMain thread`.
+fn state(words: &str) -> State {
+    let words = words.trim_start();
+    let first = words.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
+    let letters = words.chars().filter(char::is_ascii_alphabetic).take(40).collect::<String>().to_ascii_lowercase();
+    let is_runtime_wait = ["for", "performing", "inmain", "weakgc"]
+        .iter()
+        .any(|kind| letters.strip_prefix("waiting").is_some_and(|rest| rest.starts_with(kind)));
+    if is_runtime_wait || first == "VMWAIT" {
+        let spelt_as_one = first.len() > "waiting".len() || first == "VMWAIT";
+        let spelt_apart = words.split(|c: char| !c.is_ascii_alphabetic() && c != ' ').next().unwrap_or_default();
+        return State::Runtime(if spelt_as_one { first } else { spelt_apart.trim_end() }.to_owned());
+    }
+    let known = [
+        ("runnable", State::Runnable),
+        ("running", State::Runnable),
+        ("suspended", State::Suspended),
+        ("native", State::Native),
+        ("blocked", State::Blocked),
+        ("monitor", State::Blocked),
+        ("timedwait", State::TimedWaiting),
+        ("wait", State::Waiting),
+        ("sleeping", State::Sleeping),
+    ];
+    known.into_iter().find(|(start, _)| letters.starts_with(start)).map_or(State::Unknown, |(_, state)| state)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sources_are_told_apart_by_how_they_announce_a_thread() {
+        let cases = [
+            (r#""main" prio=5 tid=1 Blocked"#, "main", Some(1), State::Blocked, Source::Device),
+            (
+                r#""a "b"" daemon prio=5 tid=7 Native (still starting up)"#,
+                "a \"b\"",
+                Some(7),
+                State::Native,
+                Source::Device,
+            ),
+            (r#""VizWebView" prio=7 (not attached)"#, "VizWebView", None, State::Native, Source::Device),
+            (r#""main" prio=5 tid=1 MONITOR"#, "main", Some(1), State::Blocked, Source::Device),
+            (r#""pool-1" tid=19 Timed Waiting"#, "pool-1", Some(19), State::TimedWaiting, Source::PlayConsole),
+            (r#""main" tid=1 NativeMain threadIdle"#, "main", Some(1), State::Native, Source::PlayConsole),
+            ("io (a) (timed waiting):tid=4 systid=8208 ", "io (a)", Some(4), State::TimedWaiting, Source::Crashlytics),
+            ("main (unknown): tid=1 systid=1568", "main", Some(1), State::Unknown, Source::Crashlytics),
+            ("WM.task-2 (WAITING)", "WM.task-2", None, State::Waiting, Source::Watchdog),
+        ];
+        for (line, name, tid, state, source) in cases {
+            let Header { thread, source: read, .. } = parse(line).expect(line);
+            assert_eq!((thread.name.as_str(), thread.tid, thread.state, read), (name, tid, state, source));
+        }
+    }
+}

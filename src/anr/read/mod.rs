@@ -1,0 +1,26 @@
+//! Text to [`Dump`], in one pass. Any text gives a dump; whether there is anything in it is the caller's question.
+//!
+//! The readers here expect one thing on a line and no prefix. [`super::paste`] makes it so.
+
+mod entries;
+pub mod frame;
+pub mod header;
+pub mod note;
+pub mod preamble;
+pub mod scan;
+mod threads;
+
+pub use entries::drop_box_header;
+
+use super::model::Dump;
+use super::{bugreport, paste};
+
+pub fn parse(text: &str) -> Dump {
+    bugreport::parse(text, parse_plain).unwrap_or_else(|| parse_plain(text))
+}
+
+fn parse_plain(text: &str) -> Dump {
+    let mut reader = entries::Reader::default();
+    paste::for_each_line(text, |line| reader.read(line));
+    reader.finish()
+}

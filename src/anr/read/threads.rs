@@ -1,0 +1,91 @@
+//! The lines under a thread's header: details, frames and lock notes.
+
+use super::scan::{after, number, number_after};
+use super::{frame, note};
+use crate::anr::frame::Frame;
+use crate::anr::model::{Sched, State, Thread, Verb};
+
+/// Lines that the runtime prints under a thread and that say nothing more.
+const TRAILERS: &[&str] = &[
+    "(no managed stack frames)",
+    "DumpLatencyMs",
+    "... repeated",
+    "native: (",
+    "kernel: (",
+    "(mutexes:",
+    "NOTE: ",
+    "...",
+];
+
+/// No stack goes on below one of these.
+const BOTTOM_FRAMES: &[&str] = &[
+    "java.lang.Thread.run$",
+    "android.os.HandlerThread.run$",
+    "com.android.internal.os.ZygoteInit.main$",
+    "dalvik.system.NativeStart.",
+];
+
+/// Returns whether the line belonged to the thread.
+pub fn read(line: &str, thread: &mut Thread) -> bool {
+    if let Some(detail) = line.strip_prefix('|').map(str::trim_start) {
+        return add_note(note::parse(detail), thread) || read_detail(detail, thread);
+    }
+    if let Some(frame) = frame::parse(line) {
+        if !has_ended(thread, &frame) {
+            thread.frames.push(frame);
+        }
+        return true;
+    }
+    // Markdown turns the dash into a bullet, and a rendered page drops it.
+    add_note(note::parse(line.trim_start_matches(['-', '*', '+', '•', ' '])), thread)
+        || TRAILERS.iter().any(|trailer| line.starts_with(trailer))
+        || read_lock_sentence(line, thread)
+}
+
+/// Frames that follow a finished stack come from somewhere else, such as an exception in the same log.
+fn has_ended(thread: &Thread, next: &Frame) -> bool {
+    let is_wrapper = || next.java().is_some_and(|next| next.method() == "run") || next.matches_any(BOTTOM_FRAMES);
+    matches!(thread.frames.last(), Some(last @ Frame::Java(_)) if last.matches_any(BOTTOM_FRAMES)) && !is_wrapper()
+}
+
+fn add_note(note: Option<crate::anr::model::LockNote>, thread: &mut Thread) -> bool {
+    let Some(mut note) = note else { return false };
+    note.frame = thread.frames.len().saturating_sub(1);
+    thread.notes.push(note);
+    true
+}
+
+fn read_lock_sentence(line: &str, thread: &mut Thread) -> bool {
+    let is_expected = thread.state == State::Blocked
+        && thread.frames.len() <= 1
+        && !thread.notes.iter().any(|note| note.verb == Verb::WaitingToLock);
+    is_expected && add_note(note::from_sentence(line), thread)
+}
+
+fn read_detail(detail: &str, thread: &mut Thread) -> bool {
+    if let Some(sys_tid) = detail.strip_prefix("sysTid=") {
+        thread.sys_tid = number(sys_tid);
+    } else if detail.starts_with("state=") || detail.starts_with("schedstat=") {
+        thread.kernel_state = detail.strip_prefix("state=").and_then(|state| state.chars().next());
+        thread.sched = after(detail, "schedstat=(").and_then(|times| {
+            let mut times = times.split_whitespace().map(number);
+            Some(Sched { running_ns: times.next()??, queued_ns: times.next()?? })
+        });
+    }
+    true
+}
+
+/// `sysTid=12236     state=D    swap_readpage`.
+pub fn wait_channel(line: &str) -> Option<Thread> {
+    let sys_tid: u32 = number_after(line, "sysTid=")?;
+    let mut words = line.split_whitespace().skip(1).peekable();
+    let kernel_state = words.next_if(|word| word.starts_with("state=")).and_then(|word| word.chars().nth(6));
+    let channel = words.next().filter(|channel| *channel != "0").map(str::to_owned);
+    Some(Thread {
+        name: format!("sysTid {sys_tid}"),
+        sys_tid: Some(sys_tid),
+        kernel_state,
+        channel,
+        ..Thread::default()
+    })
+}

@@ -1,0 +1,153 @@
+//! Which of Android's watchdogs fired, and after how long.
+//!
+//! Types and timeouts are from <https://developer.android.com/topic/performance/anrs/diagnose-and-fix-anrs>.
+
+use serde::Serialize;
+
+use super::model::{Facts, Thread};
+use super::read::scan::{after, number_after};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    InputDispatch,
+    NoFocusedWindow,
+    Broadcast,
+    Service,
+    StartForeground,
+    ShortService,
+    ContentProvider,
+    Job,
+    ApplicationStart,
+    AppTriggered,
+    SystemWatchdog,
+}
+
+/// In lower case. The first that a reason holds decides.
+const REASONS: &[(&str, Kind)] = &[
+    ("does not have a focused window", Kind::NoFocusedWindow),
+    ("no window has focus", Kind::NoFocusedWindow),
+    ("no focused window", Kind::NoFocusedWindow),
+    ("dispatching timed out", Kind::InputDispatch),
+    ("keydispatchingtimedout", Kind::InputDispatch),
+    ("broadcast of intent", Kind::Broadcast),
+    ("did not then call service.startforeground", Kind::StartForeground),
+    ("short_service", Kind::ShortService),
+    ("executing service", Kind::Service),
+    ("contentprovider not responding", Kind::ContentProvider),
+    ("no response to onst", Kind::Job),
+    ("timed out while trying to bind", Kind::Job),
+    ("required notification not provided", Kind::Job),
+    ("failed to complete startup", Kind::ApplicationStart),
+    ("app requested: ", Kind::AppTriggered),
+    ("blocked in handler on", Kind::SystemWatchdog),
+    ("blocked in monitor", Kind::SystemWatchdog),
+];
+
+const MARKERS: &[(&[&str], Kind)] = &[
+    (&["android.app.ActivityThread.handleReceiver", "android.app.LoadedApk$ReceiverDispatcher"], Kind::Broadcast),
+    (&["android.app.job.JobServiceEngine"], Kind::Job),
+    (
+        &[
+            "android.app.ActivityThread.handleCreateService",
+            "android.app.ActivityThread.handleBindService",
+            "android.app.ActivityThread.handleServiceArgs",
+        ],
+        Kind::Service,
+    ),
+    (
+        &["android.view.InputEventReceiver.", "android.view.View.performClick", "android.view.Choreographer.doFrame"],
+        Kind::InputDispatch,
+    ),
+];
+
+const START_UP: &[&str] = &["android.app.ActivityThread.handleBindApplication", "android.app.ActivityThread.attach$"];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Trigger {
+    #[serde(rename = "type")]
+    pub kind: Kind,
+    /// Read off main's frames, because the file gives no reason.
+    pub inferred: bool,
+    pub timeout_ms: Option<u64>,
+    /// The file states no timeout; this is Android's default, which a vendor may change.
+    pub timeout_is_default: bool,
+}
+
+impl Trigger {
+    pub fn of(facts: &Facts, main: Option<&Thread>) -> Option<Self> {
+        let reason = facts.reason.as_deref().unwrap_or_default();
+        let stated = Kind::from_reason(reason);
+        let marked =
+            || MARKERS.iter().find(|(frames, _)| main.is_some_and(|main| main.has(frames))).map(|(_, kind)| *kind);
+        let kind = stated.or_else(marked)?;
+        let waited = facts.timeout_ms.or_else(|| number_after(reason, "aited "));
+        let timeout_ms = waited.or_else(|| kind.default_timeout_ms(reason, facts.foreground));
+        Some(Self { kind, inferred: stated.is_none(), timeout_ms, timeout_is_default: waited.is_none() })
+    }
+}
+
+pub fn is_start_up(main: &Thread) -> bool {
+    main.has(START_UP)
+}
+
+impl Kind {
+    pub fn from_reason(reason: &str) -> Option<Self> {
+        let reason = reason.to_ascii_lowercase();
+        REASONS.iter().find(|(words, _)| reason.contains(words)).map(|(_, kind)| *kind)
+    }
+
+    fn default_timeout_ms(self, reason: &str, foreground: Option<bool>) -> Option<u64> {
+        const FLAG_RECEIVER_FOREGROUND: u32 = 0x1000_0000;
+        match self {
+            Self::InputDispatch | Self::NoFocusedWindow => Some(5_000),
+            Self::Broadcast => {
+                let flags = after(reason, " flg=0x")?.split(|c: char| !c.is_ascii_hexdigit()).next()?;
+                Some(if u32::from_str_radix(flags, 16).ok()? & FLAG_RECEIVER_FOREGROUND == 0 { 60_000 } else { 10_000 })
+            }
+            Self::Service => foreground.map(|foreground| if foreground { 20_000 } else { 200_000 }),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::InputDispatch => "input dispatch",
+            Self::NoFocusedWindow => "no focused window",
+            Self::Broadcast => "broadcast",
+            Self::Service => "executing service",
+            Self::StartForeground => "missed startForeground()",
+            Self::ShortService => "short foreground service",
+            Self::ContentProvider => "content provider",
+            Self::Job => "job",
+            Self::ApplicationStart => "application start",
+            Self::AppTriggered => "app-triggered",
+            Self::SystemWatchdog => "system watchdog",
+        }
+    }
+
+    /// The timeout where the file cannot settle it to one number.
+    pub fn timeout_range(self) -> Option<&'static str> {
+        match self {
+            Self::Broadcast => Some("10 s in the foreground, 60 s in the background"),
+            Self::Service => Some("20 s in the foreground, 200 s in the background"),
+            Self::ContentProvider => Some("the caller sets the timeout"),
+            _ => None,
+        }
+    }
+
+    pub fn meaning_of_idle_main(self) -> &'static str {
+        match self {
+            Self::NoFocusedWindow => {
+                "With no focused window, main may be the wrong thread to look at: the first frame was slow, or the window is not focusable."
+            }
+            Self::Broadcast => {
+                "A receiver can run on another thread, or call goAsync() and finish late or never, so the workers matter more than main."
+            }
+            Self::ContentProvider => "A provider answers on binder threads, so they matter more than main.",
+            Self::StartForeground => "This type needs no busy thread: the service never called startForeground().",
+            Self::ShortService => "This type needs no busy thread: the service did not stop after onTimeout().",
+            _ => "For this type that usually means a late dump: main had recovered by the time the stacks were taken.",
+        }
+    }
+}

@@ -1,0 +1,174 @@
+//! Binder calls: which one, and where it leads when the file holds the kernel's transactions.
+
+use super::{Cause, Verdict, at, doing};
+use crate::anr::chains::{Holder, Holders};
+use crate::anr::model::{Snapshot, Thread, ThreadIx};
+use crate::anr::scene::Scene;
+use crate::names;
+use crate::text::{Prose, listing, lit, prose};
+
+/// Far more than any real call nests.
+const MOST_HOPS: usize = 32;
+
+/// `IPackageManager.getPackageInfo`, from the generated proxy nearest the top.
+pub fn call_of(thread: &Thread) -> Option<String> {
+    thread.frames.iter().find_map(|frame| {
+        let Some(symbol) = frame.java_symbol() else {
+            let name = frame.short();
+            let (class, method) = name.rsplit_once("::")?;
+            let interface = class.rsplit("::").next()?.strip_prefix("Bp").filter(|name| !name.ends_with("Binder"))?;
+            return Some(format!("I{interface}.{method}"));
+        };
+        let (class, method) = (names::simple(names::parent(symbol)), names::simple(symbol));
+        let handwritten = || {
+            class
+                .strip_suffix("Proxy")
+                .filter(|name| !matches!(*name, "" | "Binder" | "$"))
+                .map(|name| format!("I{name}"))
+        };
+        let interface = class.strip_suffix("$Stub$Proxy").map(str::to_owned).or_else(handwritten)?;
+        Some(format!("{interface}.{method}"))
+    })
+}
+
+/// A thread that the call waits for, in any dumped process.
+#[derive(Clone, Copy)]
+pub struct Hop<'a> {
+    pub snapshot: &'a Snapshot,
+    pub thread: ThreadIx,
+    /// Reached by a binder call, rather than through a monitor.
+    pub serves_call: bool,
+}
+
+#[derive(Default)]
+pub struct Route<'a> {
+    pub hops: Vec<Hop<'a>>,
+    /// The route comes back to a thread that it passed, or to one that waits behind its start.
+    pub is_loop: bool,
+    /// Why the route stops short of a thread that is doing something of its own.
+    dead_end: Option<Prose>,
+}
+
+pub fn follow<'a>(scene: &Scene<'a>, start: ThreadIx) -> Route<'a> {
+    let mut route = Route::default();
+    if scene.dump.transactions.is_empty() {
+        return route;
+    }
+    let identity = |hop: &Hop| (hop.snapshot.pid, hop.snapshot.thread(hop.thread).sys_tid);
+    let mut here = Hop { snapshot: scene.snapshot, thread: start, serves_call: false };
+    let mut passed = vec![identity(&here)];
+    while route.hops.len() < MOST_HOPS {
+        match next_hop(scene, here) {
+            Ok(Some(next)) if identity(&next).1.is_some() && passed.contains(&identity(&next)) => route.is_loop = true,
+            Ok(Some(next)) => {
+                passed.push(identity(&next));
+                route.hops.push(next);
+                here = next;
+                continue;
+            }
+            Ok(None) => {}
+            Err(why) => route.dead_end = Some(why),
+        }
+        break;
+    }
+    route
+}
+
+fn next_hop<'a>(scene: &Scene<'a>, here: Hop<'a>) -> Result<Option<Hop<'a>>, Prose> {
+    if let Some(Holder::Present(thread)) = Holders::of(here.snapshot).blocking(here.thread) {
+        return Ok(Some(Hop { thread, serves_call: false, ..here }));
+    }
+    let thread = here.snapshot.thread(here.thread);
+    let is_calling = doing::of(thread, &scene.ownership).cause == Cause::Binder;
+    let from = (here.snapshot.pid, thread.sys_tid);
+    let call =
+        scene.dump.transactions.iter().find(|call| is_calling && from == (Some(call.from_pid), Some(call.from_thread)));
+    let Some(call) = call else { return Ok(None) };
+    // The transactions were listed when the bugreport was taken, so its own stacks match them best.
+    let dumps =
+        scene.dump.later.iter().chain(&scene.entry.snapshots).filter(|snapshot| snapshot.pid == Some(call.to_pid));
+    let Some(snapshot) = dumps.min_by_key(|snapshot| snapshot.depth) else {
+        return Err(prose!("The call goes to process {}, which was not dumped.", call.to_pid));
+    };
+    match snapshot.find(|thread| thread.sys_tid == Some(call.to_thread)) {
+        Some(thread) => Ok(Some(Hop { snapshot, thread, serves_call: true })),
+        None if call.to_thread == 0 => Err(prose!(
+            "No thread of {} has picked the call up, so its binder pool may be exhausted.",
+            lit(snapshot.label())
+        )),
+        None => Err(prose!(
+            "The call is served by thread {} of {}, which is not in its dump.",
+            call.to_thread,
+            lit(snapshot.label())
+        )),
+    }
+}
+
+impl Route<'_> {
+    pub(super) fn evidence(&self, scene: &Scene) -> Vec<Prose> {
+        let hop = |hop: &Hop| {
+            let thread = hop.snapshot.thread(hop.thread);
+            let (name, words) = (lit(&thread.name), doing::of(thread, &scene.ownership).words);
+            match hop.serves_call {
+                true => prose!(
+                    "The call is served in {} by {name}, which is {words}{}.",
+                    lit(hop.snapshot.label()),
+                    at(scene, thread)
+                ),
+                false => prose!("That monitor is held by {name}, which is {words}{}.", at(scene, thread)),
+            }
+        };
+        let mut evidence: Vec<_> = self.hops.iter().map(hop).chain(self.dead_end.clone()).collect();
+        evidence.extend(
+            self.is_loop.then(|| "That leads back to a thread already passed, so none of them can go on.".into()),
+        );
+        if !evidence.is_empty() && !scene.is_later(scene.snapshot) && !scene.entry.is_only_a_moment {
+            let times = scene.snapshot.time.as_ref().zip(self.hops.first().and_then(|hop| hop.snapshot.time.as_ref()));
+            let times = times.map(|(ours, theirs)| format!(" ({} and {})", lit(ours), lit(theirs))).unwrap_or_default();
+            evidence.push(prose!("The ANR's stacks and the far side of the call are from different moments{times}, so it may be a later call."));
+        }
+        evidence
+    }
+
+    pub(super) fn deadlock(&self, scene: &Scene, start: ThreadIx) -> Verdict {
+        let mut processes: Vec<_> = self
+            .hops
+            .iter()
+            .map(|hop| hop.snapshot)
+            .filter(|snapshot| snapshot.pid != scene.snapshot.pid)
+            .map(|snapshot| lit(snapshot.label()))
+            .collect();
+        processes.dedup();
+        let thread = scene.thread(start);
+        let call =
+            call_of(thread).map_or_else(|| "a binder call".to_owned(), |call| format!("the binder call {}", lit(call)));
+        let summary = prose!(
+            "Main waits on {call}{}, which ends in a deadlock with {}",
+            at(scene, thread),
+            listing(processes, 3)
+        );
+        Verdict::new(Cause::Deadlock, summary, Some(start))
+            .advising("Make no binder call while holding a lock that an incoming call needs, on either side.")
+    }
+}
+
+pub(super) fn verdict(scene: &Scene, main: &Thread) -> Verdict {
+    let Some(start) = scene.main else { return Verdict::default() };
+    let route = follow(scene, start);
+    let call = call_of(main);
+    let mut evidence = vec![match &call {
+        Some(call) => prose!("Main has sent {} to another process and waits for the reply.", lit(call)),
+        None => "Main has sent a call to another process and waits for the reply.".into(),
+    }];
+    evidence.extend(route.evidence(scene));
+    if route.is_loop {
+        return route.deadlock(scene, start).because(evidence);
+    }
+    if route.hops.is_empty() {
+        evidence.push("One dump cannot tell one slow call from the last of many quick ones.".into());
+    }
+    let call = call.map_or_else(|| "a binder call".to_owned(), |call| format!("the binder call {}", lit(call)));
+    Verdict::new(Cause::Binder, prose!("Main is waiting for {call}{}", at(scene, main)), Some(start))
+        .because(evidence)
+        .advising("Make the call from a background thread, and cache its result if it repeats.")
+}

@@ -1,0 +1,80 @@
+//! Evidence that holds whatever the cause: start-up, a second snapshot, the heap and the device.
+
+use super::{Cause, device};
+use crate::anr::frame::Frame;
+use crate::anr::model::{Depth, Thread};
+use crate::anr::scene::Scene;
+use crate::anr::trigger;
+use crate::text::{Prose, lit, prose};
+use crate::units;
+
+const YOUNG_PROCESS_MS: u64 = 15_000;
+const FULL_HEAP_PERCENT: u32 = 3;
+
+pub fn evidence(scene: &Scene, cause: Cause) -> Vec<Prose> {
+    let mut evidence = Vec::new();
+    evidence.extend(start_up(scene));
+    evidence.extend(second_look(scene).filter(|_| cause != Cause::Idle));
+    evidence.extend(full_heap(scene));
+    let signs = device::signs(scene);
+    if cause != Cause::Device && !signs.is_empty() {
+        evidence.push(prose!("The device was {} too, which may have turned a short wait into an ANR.", signs[0].0));
+    }
+    evidence.extend(signs.into_iter().map(|(_, figures)| figures));
+    evidence.extend(device::hints(scene));
+    evidence
+}
+
+fn start_up(scene: &Scene) -> Option<Prose> {
+    if scene.main_thread().is_some_and(trigger::is_start_up) {
+        return Some("It happened in start-up: main is still creating the application.".into());
+    }
+    let age = scene.entry.facts.runtime_ms.filter(|&age| age < YOUNG_PROCESS_MS && scene.is_subject)?;
+    Some(prose!("It probably happened in start-up: the process was {} old.", units::duration(age as i64 * 1_000_000)))
+}
+
+/// ART keeps a small heap nearly full, so a low free share matters only near the usual limits.
+fn full_heap(scene: &Scene) -> Option<Prose> {
+    let heap = scene.snapshot.heap.as_ref().filter(|heap| heap.free_percent <= FULL_HEAP_PERCENT)?;
+    let megabytes: u32 = heap.usage.split_once("MB/")?.0.parse().ok()?;
+    (megabytes >= 120)
+        .then(|| prose!("The Java heap was nearly full: {}, {}% free.", lit(&heap.usage), heap.free_percent))
+}
+
+/// Compares main with itself in the process's next snapshot.
+fn second_look(scene: &Scene) -> Option<Prose> {
+    let main = scene.main_thread().filter(|main| !main.frames.is_empty())?;
+    let other = scene
+        .other_moments()
+        .find(|other| other.depth == scene.snapshot.depth && other.depth != Depth::WaitChannels)?;
+    let again = other.thread(other.main()?);
+    let gap = other
+        .clock_ms()
+        .zip(scene.snapshot.clock_ms())
+        .map(|(then, now)| units::duration((then - now).abs().saturating_mul(1_000_000)));
+    let span = gap.as_ref().map(|gap| format!(" {gap} apart")).unwrap_or_default();
+    if !java_or_all(main).eq(java_or_all(again)) {
+        let moved = scene
+            .ownership
+            .nearest(again)
+            .map(|at| format!(", to {}", lit(again.frames[at].brief())))
+            .unwrap_or_default();
+        return Some(prose!("The process was dumped twice{span}, and main had moved on{moved}."));
+    }
+    let has_run =
+        main.sched.zip(again.sched).is_some_and(|(then, now)| now.running_ns.abs_diff(then.running_ns) > 100_000_000);
+    Some(match gap {
+        _ if has_run => prose!(
+            "Main has the same stack in two dumps{span}, but ran in between: it is looping or being called again."
+        ),
+        Some(gap) => {
+            prose!("Main stood at this frame for at least {gap}: the process was dumped twice, with the same stack.")
+        }
+        None => "Main has the same stack in both dumps of the process.".into(),
+    })
+}
+
+fn java_or_all(thread: &Thread) -> impl Iterator<Item = &Frame> {
+    let has_java = thread.frames.iter().any(|frame| frame.java().is_some());
+    thread.frames.iter().filter(move |frame| !has_java || frame.java().is_some())
+}

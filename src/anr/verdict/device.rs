@@ -1,0 +1,109 @@
+//! App or device? What the CPU table, pressure, scheduler times and kernel states say.
+
+use crate::anr::model::{CpuRow, Thread};
+use crate::anr::scene::Scene;
+use crate::text::{Prose, counted, lit, prose};
+use crate::units;
+
+pub const ADVICE: &str = "Treat this as load on the device unless it recurs on healthy ones. Less memory use and less work at start-up make it rarer.";
+
+const BUSY_PERCENT: f64 = 90.0;
+const IOWAIT_PERCENT: f64 = 20.0;
+/// Percent of the time in which some task stalled. A healthy phone under load stays well below these.
+const PRESSURE_LIMITS: [(&str, f64, &str); 3] =
+    [("memory", 20.0, "short of memory"), ("io", 40.0, "stalled on its disk"), ("cpu", 70.0, "short of CPU")];
+const KSWAPD_PERCENT: f64 = 30.0;
+const SWAP_CHANNELS: [&str; 7] =
+    ["swap", "lock_page", "wait_on_page", "folio_wait", "shrink_", "reclaim", "too_many_isolated"];
+
+fn own_row<'a>(scene: &Scene<'a>) -> Option<&'a CpuRow> {
+    let pid = scene.snapshot.pid.or(scene.entry.facts.pid);
+    scene.entry.load.rows.iter().find(|row| Some(row.pid) == pid || Some(row.process.as_str()) == scene.application)
+}
+
+fn is_paging(thread: &Thread) -> bool {
+    thread.channel.as_deref().is_some_and(|channel| SWAP_CHANNELS.iter().any(|word| channel.contains(word)))
+}
+
+/// Each sign of a strained device: how to finish "the device was …", and the figures behind it.
+pub fn signs(scene: &Scene) -> Vec<(&'static str, Prose)> {
+    let (load, mut signs) = (&scene.entry.load, Vec::new());
+    let own_share = own_row(scene).map_or(0.0, |row| row.share);
+    let others: f64 = load.rows.iter().map(|row| row.share).sum::<f64>() - own_share;
+    let busiest = load.rows.iter().max_by(|a, b| a.share.total_cmp(&b.share));
+    if let Some((total, top)) =
+        load.total.zip(busiest).filter(|(total, _)| total.busy >= BUSY_PERCENT && others > 2.0 * own_share)
+    {
+        let figures = prose!(
+            "The CPUs were {}% busy. {} took {}% of a core, and the app {own_share}%.",
+            total.busy,
+            lit(&top.process),
+            top.share
+        );
+        signs.push(("overloaded", figures));
+    }
+    if let Some(total) = load.total.filter(|total| total.iowait >= IOWAIT_PERCENT) {
+        signs.push(("stalled on its disk", prose!("{}% of CPU time went to waiting for the disk.", total.iowait)));
+    }
+    if let Some(kswapd) = load.rows.iter().find(|row| row.process.starts_with("kswapd") && row.share >= KSWAPD_PERCENT)
+    {
+        signs.push((
+            "short of memory",
+            prose!("{} took {}% of a core to free memory.", lit(&kswapd.process), kswapd.share),
+        ));
+    }
+    for (resource, limit, words) in PRESSURE_LIMITS {
+        let high = load.pressure.iter().find(|pressure| pressure.resource == resource && pressure.stalled >= limit);
+        signs.extend(high.map(|pressure| {
+            (words, prose!("Tasks stalled on {resource} for {}% of the last ten seconds.", pressure.stalled))
+        }));
+    }
+    let moments =
+        || std::iter::once(scene.snapshot).chain(scene.other_moments().filter(|moment| !scene.is_later(moment)));
+    if let Some(paging) = moments().flat_map(|moment| &moment.threads).find(|thread| is_paging(thread)) {
+        let channel = lit(paging.channel.as_deref().unwrap_or_default());
+        signs.push((
+            "short of memory",
+            prose!("{} was waiting for memory to be paged in ({channel}).", lit(&paging.name)),
+        ));
+    }
+    signs
+}
+
+pub fn strain(scene: &Scene) -> Option<&'static str> {
+    signs(scene).first().map(|(words, _)| *words)
+}
+
+/// Main wanted a CPU and mostly did not get one.
+pub fn is_starved(scene: &Scene) -> bool {
+    let was_queued = scene
+        .main_thread()
+        .and_then(|main| main.sched)
+        .is_some_and(|sched| sched.queued_ns > 2 * sched.running_ns && sched.queued_ns > 2_000_000_000);
+    was_queued || own_row(scene).is_some_and(|row| row.share < 10.0)
+}
+
+/// Facts that bear on the question without deciding it.
+pub fn hints(scene: &Scene) -> Vec<Prose> {
+    let mut hints = Vec::new();
+    if let Some(sched) = scene
+        .main_thread()
+        .and_then(|main| main.sched)
+        .filter(|sched| sched.queued_ns > sched.running_ns.max(1_000_000_000))
+    {
+        let [running, queued] =
+            [sched.running_ns, sched.queued_ns].map(|ns| units::duration(ns.try_into().unwrap_or(i64::MAX)));
+        hints.push(prose!("Over its life main ran for {running} and queued for a CPU for {queued}."));
+    }
+    let stuck = scene.snapshot.threads.iter().filter(|thread| thread.kernel_state == Some('D')).count();
+    if stuck > 0 {
+        hints.push(prose!(
+            "In the kernel's uninterruptible wait (D), usually for the disk: {}.",
+            counted(stuck, "thread")
+        ));
+    }
+    if let Some(total) = scene.entry.load.total.filter(|total| total.busy < 60.0 && signs(scene).is_empty()) {
+        hints.push(prose!("The device was not the problem: its CPUs were {}% busy.", total.busy));
+    }
+    hints
+}

@@ -1,0 +1,83 @@
+//! The command line: arguments in, exit code out.
+
+mod anr;
+mod demo;
+mod options;
+mod output;
+mod workbench;
+
+use std::process::ExitCode;
+use std::time::Instant;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::error::Result;
+use crate::run_log;
+use options::{Context, Options};
+
+const EXAMPLES: &str = "\
+Examples:
+  defrost demo                       try the workbench on a built-in app
+  defrost anr.txt                    open a report, from the app's checkout
+  defrost anr anr.txt --json         the same answer for a script
+
+Exit codes: 0 done, 1 a check failed, 2 the input or the arguments cannot be used.";
+
+/// Finds what froze an Android app, and what holds its memory.
+#[derive(Parser)]
+#[command(name = "defrost", version, after_help = EXAMPLES, max_term_width = 110)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    workbench: workbench::Args,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Demo(demo::Args),
+    Anr(anr::Args),
+}
+
+/// How a command that ran to its end turned out.
+#[derive(Clone, Copy)]
+enum Outcome {
+    Done,
+}
+
+pub fn run() -> ExitCode {
+    let started = Instant::now();
+    let mut facts = run_log::Facts::new();
+    let parsed = Cli::command().try_get_matches().and_then(|matches| {
+        Ok((Cli::from_arg_matches(&matches)?, matches.subcommand_name().unwrap_or("workbench").to_owned()))
+    });
+    let (name, exit, error) = match parsed {
+        Ok((cli, name)) => match dispatch(cli, &mut facts) {
+            Ok(outcome) => (name, outcome as u8, None),
+            Err(error) => {
+                output::warn(&error);
+                (name, 2, Some(error.to_string()))
+            }
+        },
+        Err(usage) => {
+            let _ = usage.print();
+            if !usage.use_stderr() {
+                return ExitCode::SUCCESS;
+            }
+            ("usage".to_owned(), 2, Some(usage.kind().to_string()))
+        }
+    };
+    run_log::record(&name, exit, started.elapsed(), error.as_deref(), &facts);
+    ExitCode::from(exit)
+}
+
+fn dispatch(cli: Cli, _facts: &mut run_log::Facts) -> Result<Outcome> {
+    let context = Context::new(cli.options)?;
+    match cli.command {
+        Some(Command::Anr(args)) => anr::run(&args, &context),
+        Some(Command::Demo(args)) => demo::run(&args, &context),
+        None => workbench::run(&cli.workbench, &context),
+    }
+}

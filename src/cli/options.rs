@@ -1,0 +1,67 @@
+//! The flags that every command takes, and the settings that they and the config files add up to.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use clap::{Args, ColorChoice};
+
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::investigation::Request;
+
+#[derive(Args)]
+#[command(next_help_heading = "Options of every command")]
+pub struct Options {
+    /// The app's checkout [default: the working directory]
+    #[arg(long, global = true, value_name = "DIR")]
+    root: Option<PathBuf>,
+    /// The project's settings [default: defrost.yml under the root]
+    #[arg(short, long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Print JSON instead of markdown
+    #[arg(long, global = true)]
+    pub json: bool,
+    /// Also write the JSON to this file
+    #[arg(long, global = true, value_name = "FILE")]
+    pub json_out: Option<PathBuf>,
+    /// When to use colour; NO_COLOR turns `auto` off
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    color: ColorChoice,
+}
+
+pub struct Context {
+    pub options: Options,
+    pub config: Config,
+}
+
+impl Context {
+    pub fn new(options: Options) -> Result<Self> {
+        let root = options.root.as_deref().unwrap_or(Path::new("."));
+        if !root.is_dir() {
+            return Err(
+                Error::new("no such folder", "Pass --root with your checkout's folder.").in_file(root.display())
+            );
+        }
+        let config = Config::load(root, options.config.as_deref())?;
+        Ok(Self { options, config })
+    }
+
+    pub fn root(&self) -> &Path {
+        self.options.root.as_deref().unwrap_or(Path::new("."))
+    }
+
+    /// An investigation with these settings and no evidence yet.
+    pub fn request(&self) -> Request {
+        Request { root: self.root().to_owned(), ..Request::default() }
+    }
+
+    pub fn uses_colour(&self) -> bool {
+        match self.options.color {
+            ColorChoice::Always => true,
+            ColorChoice::Never => false,
+            ColorChoice::Auto => {
+                std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()) && std::io::stdout().is_terminal()
+            }
+        }
+    }
+}

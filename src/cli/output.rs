@@ -1,0 +1,79 @@
+//! Results to stdout; progress and warnings to stderr.
+
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use serde::Serialize;
+
+use super::options::Context;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::progress::Progress;
+use crate::report::document::Document;
+use crate::report::markdown;
+
+static SHOWS_PROGRESS: AtomicBool = AtomicBool::new(false);
+
+impl Context {
+    /// Prints the report as the flags ask, and writes `--json-out`.
+    pub fn emit(&self, report: &impl Serialize, document: impl FnOnce() -> Document) -> Result<()> {
+        let json = || serde_json::to_string_pretty(report).map(|json| escape_controls(json) + "\n");
+        let json = || {
+            json().map_err(|error| Error::new(format!("the report has no JSON form: {error}"), "Report this as a bug."))
+        };
+        if let Some(path) = &self.options.json_out {
+            files::write_whole(path, json()?.as_bytes())?;
+        }
+        if self.options.json { print(&json()?) } else { self.print_markdown(&markdown::render(&document())) }
+    }
+
+    pub fn print_markdown(&self, text: &str) -> Result<()> {
+        if self.uses_colour() { print(&markdown::coloured(text)) } else { print(text) }
+    }
+}
+
+/// JSON escapes only the C0 controls, and a terminal obeys the C1 ones too.
+fn escape_controls(json: String) -> String {
+    let is_raw_control = |c: char| ('\u{7f}'..='\u{9f}').contains(&c);
+    if json.is_ascii() && !json.contains('\u{7f}') {
+        return json;
+    }
+    json.chars().map(|c| if is_raw_control(c) { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() }).collect()
+}
+
+/// A reader that closed the pipe has had all it wanted.
+pub fn print(text: &str) -> Result<()> {
+    clear_progress();
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::writing("standard output", &error)),
+        _ => Ok(()),
+    }
+}
+
+pub fn warn(message: &impl Display) {
+    clear_progress();
+    let _ = writeln!(io::stderr(), "defrost: {message}");
+}
+
+/// One line on a terminal's stderr, rewritten in place, once the work has taken long enough to wonder about.
+pub fn progress() -> Progress {
+    if !io::stderr().is_terminal() {
+        return Progress::silent();
+    }
+    let started = Instant::now();
+    Progress::new(move |step| {
+        if started.elapsed() > Duration::from_millis(250) {
+            SHOWS_PROGRESS.store(true, Ordering::Relaxed);
+            let _ = write!(io::stderr(), "\r\u{1b}[K{}", crate::text::printable(step));
+        }
+    })
+}
+
+fn clear_progress() {
+    if SHOWS_PROGRESS.swap(false, Ordering::Relaxed) {
+        let _ = write!(io::stderr(), "\r\u{1b}[K");
+    }
+}

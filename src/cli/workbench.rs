@@ -1,0 +1,88 @@
+//! `defrost PATH...`: the workbench on a terminal, and its markdown anywhere else.
+
+use std::io::{IsTerminal, stdout};
+use std::path::PathBuf;
+
+use super::anr::ChoiceArgs;
+use super::{Context, Outcome, output};
+use crate::error::{Error, Result};
+use crate::investigation::{Investigation, Request, Task};
+use crate::tui::{self, Keymap, Settings, Theme};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Evidence to open in the workbench, each file recognised by its content
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    choice: ChoiceArgs,
+    #[command(flatten)]
+    look: Look,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Options of the workbench")]
+pub struct Look {
+    /// A theme's name or file
+    #[arg(long, value_name = "NAME|FILE")]
+    theme: Option<String>,
+    /// A keymap's name or file
+    #[arg(long, value_name = "NAME|FILE")]
+    keymap: Option<String>,
+    /// Capture the mouse, for clicks and the wheel
+    #[arg(long)]
+    mouse: bool,
+    /// Draw with ASCII characters only
+    #[arg(long)]
+    ascii: bool,
+}
+
+impl Look {
+    fn settings(&self, context: &Context) -> Result<Settings> {
+        let config = &context.config;
+        let true_colour =
+            cfg!(windows) || std::env::var("COLORTERM").is_ok_and(|depth| depth == "truecolor" || depth == "24bit");
+        // Loaded even when mono replaces it, so that a mistake in the file is never hidden.
+        let chosen = Theme::load(self.theme.as_deref().or(config.theme.as_deref()).unwrap_or("terminal"), true_colour)?;
+        crossterm::style::force_color_output(true);
+        Ok(Settings {
+            theme: if context.uses_colour() { chosen } else { Theme::load("mono", false)? },
+            keymap: Keymap::load(self.keymap.as_deref().or(config.keymap.as_deref()).unwrap_or("default"))?,
+            true_colour,
+            ascii: self.ascii,
+            mouse: self.mouse,
+            editor: config.editor.clone(),
+        })
+    }
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let mut request = Request { choice: args.choice.choice(), ..context.request() };
+    request.add(&args.paths)?;
+    open(request, &args.look, context)
+}
+
+pub fn open(request: Request, look: &Look, context: &Context) -> Result<Outcome> {
+    let settings = look.settings(context)?;
+    if stdout().is_terminal()
+        && !context.options.json
+        && context.options.json_out.is_none()
+        && !request.evidence.is_empty()
+    {
+        return tui::run(request, settings).map(|()| Outcome::Done);
+    }
+    let mut task = Task {
+        request: &request,
+        progress: &output::progress(),
+        known: Investigation::default(),
+        listener: &mut |_| {},
+    };
+    task.load_all();
+    let investigation = task.known;
+    let Some(report) = investigation.anr() else {
+        let nothing = || Error::new("there is no evidence to read", "Name a file, or try `defrost demo`.");
+        return Err(investigation.problems.first().cloned().unwrap_or_else(nothing));
+    };
+    context.emit(report, || investigation.document())?;
+    Ok(Outcome::Done)
+}

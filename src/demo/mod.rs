@@ -1,0 +1,53 @@
+//! Plume, a made-up mail app, and the evidence of its freeze. All of it is in the binary.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::files;
+
+macro_rules! embedded {
+    ($($path:expr),* $(,)?) => { &[$(($path, include_str!(concat!("../../fixtures/demo/", $path)))),*] };
+}
+
+const TEXTS: &[(&str, &str)] = embedded![
+    "evidence/anr.txt",
+    "app/src/main/kotlin/com/example/plume/data/MailStore.kt",
+    "app/src/main/kotlin/com/example/plume/data/SearchIndex.kt",
+    "app/src/main/kotlin/com/example/plume/sync/SyncWorker.kt",
+    "app/src/main/kotlin/com/example/plume/sync/SyncEvents.kt",
+    "app/src/main/kotlin/com/example/plume/ui/InboxActivity.kt",
+    "app/src/main/kotlin/com/example/plume/ui/MessageActivity.kt",
+];
+
+/// Each file's path under the demo's root, and its bytes.
+fn contents() -> Vec<(String, Vec<u8>)> {
+    TEXTS.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect()
+}
+
+/// Writes into a folder of the user's. Nothing is written if that would replace a file that differs.
+pub fn write(root: &Path) -> Result<Vec<PathBuf>> {
+    let files = contents();
+    let differs = |(path, bytes): &&(String, Vec<u8>)| std::fs::read(root.join(path)).is_ok_and(|old| old != *bytes);
+    if let Some((path, _)) = files.iter().find(differs) {
+        return Err(Error::new("it exists, with other contents", "Name a new or empty folder.")
+            .in_file(root.join(path).display()));
+    }
+    store(root, files)
+}
+
+/// Makes a folder of our own hold the demo, and returns the evidence in it.
+pub fn refresh(root: &Path) -> Result<Vec<PathBuf>> {
+    Ok(store(root, contents())?.into_iter().filter(|path| path.starts_with(root.join("evidence"))).collect())
+}
+
+fn store(root: &Path, files: Vec<(String, Vec<u8>)>) -> Result<Vec<PathBuf>> {
+    let store = |(path, bytes): (String, Vec<u8>)| {
+        let path = root.join(path);
+        if !std::fs::read(&path).is_ok_and(|old| old == bytes) {
+            files::create_folder(path.parent().unwrap_or(root))?;
+            files::write_whole(&path, &bytes)?;
+        }
+        Ok(path)
+    };
+    files.into_iter().map(store).collect()
+}

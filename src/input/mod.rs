@@ -1,0 +1,97 @@
+//! Files, standard input, archives and encodings. Parsers get bytes or text from here and never see a path.
+
+mod archive;
+mod encoding;
+mod kind;
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+pub use encoding::decode;
+pub use kind::{Kind, sniff};
+
+use crate::error::{Error, Result};
+use crate::units;
+
+/// The most text that one input may hold, after inflating. The largest bugreports are a third of it.
+pub const TEXT_LIMIT: u64 = 1 << 30;
+
+/// A path as messages and reports show it.
+pub fn name_of(path: &Path) -> String {
+    if is_stdin(path) { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+pub fn file_name(path: &Path) -> String {
+    path.file_name().map_or_else(|| name_of(path), |name| name.to_string_lossy().into_owned())
+}
+
+pub fn is_stdin(path: &Path) -> bool {
+    path.as_os_str() == "-"
+}
+
+/// The file's bytes, inflated if it is a gzip. `-` is standard input.
+pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let name = name_of(path);
+    let fail = |error: io::Error| Error::reading(&name, &error);
+    let bytes = if is_stdin(path) {
+        read_at_most(io::stdin().lock(), 0, limit)
+    } else {
+        let file = File::open(path).map_err(fail)?;
+        let size = file.metadata().map_err(fail)?.len();
+        read_at_most(file, size, limit)
+    };
+    let bytes = bytes.map_err(fail)?.ok_or_else(|| too_large(limit).in_file(&name))?;
+    archive::gunzip(bytes, limit).map_err(|error| error.in_file(&name))
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    Ok(decode(&read(path, TEXT_LIMIT)?).into_owned())
+}
+
+/// Calls `each` with the file's text, or with every text in it that may hold a report if it is a zip.
+pub fn for_each_text(path: &Path, mut each: impl FnMut(&str)) -> Result<()> {
+    let bytes = read(path, TEXT_LIMIT)?;
+    let result = match Kind::of(&bytes) {
+        Kind::Zip => archive::for_each_member(&bytes, |member| each(&decode(member))),
+        Kind::Text | Kind::Meminfo => {
+            each(&decode(&bytes));
+            Ok(())
+        }
+        other => Err(other.unexpected("an ANR report")),
+    };
+    result.map_err(|error| error.in_file(name_of(path)))
+}
+
+/// `None` when there is more than `limit`.
+fn read_at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    if expected > limit {
+        return Ok(None);
+    }
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    reader.take(limit + 1).read_to_end(&mut bytes)?;
+    Ok((bytes.len() as u64 <= limit).then_some(bytes))
+}
+
+fn too_large(limit: u64) -> Error {
+    Error::new(
+        format!("it holds more than the limit of {}", units::bytes(limit)),
+        "Cut out the part that matters and pass that.",
+    )
+}
+
+/// The paths, with each folder replaced by the files under it in name order. Hidden ones are passed over.
+pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
+    let files_under = |folder: &PathBuf| -> Vec<PathBuf> {
+        let mut walk = ignore::WalkBuilder::new(folder);
+        walk.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
+        // What cannot be listed is kept, so that reading it gives the error that names it.
+        let path_of = |entry| match entry {
+            Ok(entry) => Some(ignore::DirEntry::into_path(entry)).filter(|path| path.is_file()),
+            Err(ignore::Error::WithPath { path, .. }) => Some(path),
+            Err(_) => None,
+        };
+        walk.build().filter_map(path_of).collect()
+    };
+    paths.iter().flat_map(|path| if path.is_dir() { files_under(path) } else { vec![path.clone()] }).collect()
+}

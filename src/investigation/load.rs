@@ -1,0 +1,108 @@
+//! Reading the evidence, quickest answer first. Each step publishes its result, so a workbench can show it at once.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::{Evidence, Freeze, Investigation, Update};
+use crate::anr::model::Dump;
+use crate::anr::{self, scene::Choice};
+use crate::error::Result;
+use crate::input::{self, Kind};
+use crate::progress::Progress;
+use crate::report::anr::AnrReport;
+use crate::source::Checkout;
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub evidence: Vec<Evidence>,
+    pub root: PathBuf,
+    pub choice: Choice,
+}
+
+impl Request {
+    /// Fails on a path that cannot be opened, or that holds nothing that defrost reads.
+    pub fn add(&mut self, paths: &[PathBuf]) -> Result<()> {
+        for path in input::expand(paths) {
+            let is_named = paths.contains(&path);
+            match input::sniff(&path) {
+                Ok(Kind::Binary) if is_named => {
+                    return Err(Kind::Binary.unexpected("evidence").in_file(path.display()));
+                }
+                Ok(Kind::Binary) => {}
+                Err(error) if is_named => return Err(error),
+                kind => self.evidence.push(Evidence { path, kind: kind.unwrap_or(Kind::Text) }),
+            }
+        }
+        Ok(())
+    }
+
+    fn paths_of(&self, kinds: &[Kind]) -> Vec<PathBuf> {
+        self.evidence
+            .iter()
+            .filter(|evidence| kinds.contains(&evidence.kind))
+            .map(|evidence| evidence.path.clone())
+            .collect()
+    }
+}
+
+/// One run of the loader. It keeps its own copy of what it has published, for the steps that build on it.
+pub struct Task<'a> {
+    pub request: &'a Request,
+    pub progress: &'a Progress,
+    pub known: Investigation,
+    pub listener: &'a mut dyn FnMut(Update),
+}
+
+impl Task<'_> {
+    pub fn load_all(&mut self) {
+        let steps: [fn(&mut Self) -> Result<()>; 2] = [Self::reports, Self::checkout];
+        for step in steps {
+            if let Err(error) = self.progress.check().and_then(|()| step(self)) {
+                self.fail(error);
+            }
+        }
+    }
+
+    /// Opens another file's ANR, or another entry or process of the one that is open.
+    pub fn open_report(&mut self, path: PathBuf, choice: &Choice) -> Result<()> {
+        let open = self.known.freeze.as_ref().filter(|freeze| freeze.path == path).map(|freeze| freeze.dump.clone());
+        let dump = open.map_or_else(|| anr::load(&path).map(Arc::new), Ok)?;
+        self.judge(path, dump, choice)
+    }
+
+    fn fail(&mut self, error: crate::error::Error) {
+        if !self.progress.is_cancelled() {
+            self.publish(Update::Problem(error));
+        }
+    }
+
+    fn publish(&mut self, update: Update) {
+        self.known.apply(update.clone());
+        (self.listener)(update);
+    }
+
+    fn reports(&mut self) -> Result<()> {
+        let Some(path) = self.request.paths_of(&[Kind::Text, Kind::Zip]).into_iter().next() else { return Ok(()) };
+        self.progress.step(&format!("Reading {}", input::file_name(&path)))?;
+        self.open_report(path, &self.request.choice)
+    }
+
+    fn judge(&mut self, path: PathBuf, dump: Arc<Dump>, choice: &Choice) -> Result<()> {
+        let report = AnrReport::new(&dump, choice, self.known.checkout.as_deref())
+            .map_err(|error| error.in_file(input::name_of(&path)))?;
+        let freeze = Arc::new(Freeze { path, dump, report });
+        self.publish(Update::Freeze(freeze));
+        Ok(())
+    }
+
+    /// The report is already on screen, and is made again with its frames placed.
+    fn checkout(&mut self) -> Result<()> {
+        self.progress.step("Searching the checkout")?;
+        let checkout = Arc::new(Checkout::scan(&self.request.root));
+        self.publish(Update::Checkout(checkout.clone()));
+        match self.known.freeze.clone().filter(|_| !checkout.is_empty()) {
+            Some(freeze) => self.judge(freeze.path.clone(), freeze.dump.clone(), &self.request.choice),
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! defrost: a terminal workbench for Android freezes and growing heaps.
+//!
+//! The library exists for the binary. Its interface is the command line, so only [`run`] is public.
+
+mod anr;
+mod cli;
+mod config;
+mod demo;
+mod error;
+mod files;
+mod input;
+mod investigation;
+mod names;
+mod progress;
+mod report;
+mod run_log;
+mod source;
+mod text;
+mod tui;
+mod units;
+mod yaml;
+
+/// Runs the command that the process's arguments name, and returns its exit code.
+pub fn run() -> std::process::ExitCode {
+    cli::run()
+}

@@ -1,0 +1,80 @@
+//! Taking Java and Kotlin names apart.
+
+/// Everything before the last dot: a member's class, or a class's package.
+pub fn parent(name: &str) -> &str {
+    name.rsplit_once('.').map_or("", |(parent, _)| parent)
+}
+
+/// Everything after the last dot.
+pub fn simple(name: &str) -> &str {
+    name.rsplit('.').next().unwrap_or(name)
+}
+
+/// `a.b.Class.member` as `Class.member`.
+pub fn short_member(name: &str) -> &str {
+    name.rmatch_indices('.').nth(1).map_or(name, |(at, _)| &name[at + 1..])
+}
+
+/// A class for a sentence. R8's names keep their package, and `Class<a.B>` reads `B.class`.
+pub fn short_class(class: &str) -> String {
+    match class.strip_prefix("java.lang.Class<").and_then(|rest| rest.strip_suffix('>')) {
+        Some(inner) => format!("{}.class", short_class(inner)),
+        None if is_minified(class) => class.to_owned(),
+        None => simple(class).to_owned(),
+    }
+}
+
+/// The top-level class that a nested, anonymous or lambda class was written in.
+pub fn outermost(class: &str) -> &str {
+    let start = class.len() - simple(class).len();
+    class[start..].find('$').filter(|&at| at > 0).map_or(class, |at| &class[..start + at])
+}
+
+pub fn is_in_package(name: &str, package: &str) -> bool {
+    name.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+}
+
+/// Whether R8 or ProGuard wrote the class's name: a few lower-case letters, or a letter and digits.
+pub fn is_minified(class: &str) -> bool {
+    let name = simple(outermost(class)).trim_end_matches("[]").as_bytes();
+    let is_tail = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    match name {
+        b"int" => false,
+        [first, rest @ ..] if first.is_ascii_lowercase() => rest.len() <= 2 && rest.iter().all(is_tail),
+        [first, rest @ ..] if first.is_ascii_uppercase() => rest.len() <= 1 && rest.iter().all(u8::is_ascii_digit),
+        _ => false,
+    }
+}
+
+/// Whether the compiler made the class for a lambda or an anonymous class.
+pub fn is_lambda_class(class: &str) -> bool {
+    let name = simple(class);
+    name.contains("$$") || name.split('$').skip(1).any(|part| part.starts_with(|c: char| c.is_ascii_digit()))
+}
+
+pub fn is_symbol_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '.' | '$' | '_' | '<' | '>' | '-')
+}
+
+/// `package.Class.method`, as opposed to a C function or its compiler-made `.part.0`.
+pub fn is_qualified_method(symbol: &str) -> bool {
+    symbol.matches('.').count() >= 2
+        && symbol.chars().all(is_symbol_char)
+        && symbol.split('.').all(|part| part.starts_with(|c: char| !c.is_ascii_digit()))
+        && !symbol.starts_with('_')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_names_that_r8_writes_count_as_minified() {
+        for name in ["bl.q0", "com.app.data.c", "a.b$c", "bl.q[]", "x.B2", "com.google.zzb"] {
+            assert!(is_minified(name), "{name}");
+        }
+        for name in ["com.app.Cache", "java.lang.Object", "int[]", "a.Db", "com.app.Store$a"] {
+            assert!(!is_minified(name), "{name}");
+        }
+    }
+}

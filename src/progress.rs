@@ -1,0 +1,61 @@
+//! How long work says where it is, and learns that it is no longer wanted.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use crate::error::{Error, Result};
+
+const QUIET: Duration = Duration::from_millis(100);
+
+type Listener = dyn Fn(&str) + Send + Sync;
+
+#[derive(Clone)]
+pub struct Progress {
+    listener: Arc<Listener>,
+    cancelled: Arc<AtomicBool>,
+    last_told: Arc<Mutex<Instant>>,
+}
+
+impl Progress {
+    pub fn new(listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self {
+            listener: Arc::new(listener),
+            cancelled: Arc::default(),
+            last_told: Arc::new(Mutex::new(Instant::now())),
+        }
+    }
+
+    pub fn silent() -> Self {
+        Self::new(|_| {})
+    }
+
+    /// Names a new step.
+    pub fn step(&self, name: &str) -> Result<()> {
+        (self.listener)(name);
+        self.check()
+    }
+
+    /// Says how far a step is, at most ten times a second.
+    pub fn advance(&self, name: &str, done: u64, total: u64) -> Result<()> {
+        if let Ok(mut last) = self.last_told.try_lock()
+            && last.elapsed() >= QUIET
+        {
+            *last = Instant::now();
+            (self.listener)(&format!("{name} {}%", (done.saturating_mul(100) / total.max(1)).min(100)));
+        }
+        self.check()
+    }
+
+    pub fn check(&self) -> Result<()> {
+        if self.is_cancelled() { Err(Error::new("cancelled", "Open the files again to finish.")) } else { Ok(()) }
+    }
+
+    pub fn cancel(&self) {
+        self.cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_cancelled(&self) -> bool {
+        self.cancelled.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,246 @@
+//! From a dump to its report.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use super::{
+    AnrReport, ChainView, Cut, HolderView, Lead, OtherDeadlock, PlacedFrame, Process, Role, SharedThread, ThreadCounts,
+    ThreadView, limits,
+};
+use crate::anr::chains::{self, Chain, Holder};
+use crate::anr::frame::{Frame, JavaFrame};
+use crate::anr::model::{Dump, Snapshot, ThreadIx};
+use crate::anr::ownership::{self, Owner, Ownership};
+use crate::anr::scene::{Choice, Scene};
+use crate::anr::trigger::{self, Trigger};
+use crate::anr::verdict::{self, binder};
+use crate::error::Result;
+use crate::names;
+use crate::report::SCHEMA;
+use crate::source::{Checkout, Place};
+
+impl AnrReport {
+    pub fn new(dump: &Dump, choice: &Choice, checkout: Option<&Checkout>) -> Result<Self> {
+        let mut scene = Scene::new(dump, choice)?;
+        let related = checkout.filter(|checkout| adopt_if_related(&mut scene, checkout));
+        let verdict = verdict::judge(&scene);
+        let mut views = Views { scene: &scene, checkout: related, placed: HashMap::new(), all: Vec::new() };
+        views.add_own_threads();
+        let route = verdict.culprit.map(|culprit| binder::follow(&scene, culprit).hops).unwrap_or_default();
+        let binder_route = route.iter().map(|hop| views.of(hop.snapshot, hop.thread)).collect();
+        let other_deadlocks = views.other_deadlocks();
+        let all = views.all;
+        let own = &all[..scene.snapshot.threads.len()];
+        let idle = own.iter().filter(|thread| thread.idle).count();
+        let mut working: Vec<_> =
+            own.iter().filter(|thread| matches!(thread.role, Role::Root | Role::Working)).cloned().collect();
+        working.sort_by_key(|thread| {
+            (thread.role, thread.nearest_frame().is_none(), thread.nearest_frame().map(|view| view.owner))
+        });
+        let (entry, snapshot) = (scene.entry, scene.snapshot);
+        let facts = &entry.facts;
+        let about_subject = |fact: &Option<String>| fact.clone().filter(|_| scene.is_subject);
+        let mut report = Self {
+            schema: SCHEMA,
+            application: scene.application.map(str::to_owned),
+            reason: about_subject(&facts.reason),
+            verdict,
+            trigger: Trigger::of(facts, scene.main_thread()).filter(|_| scene.is_subject),
+            start_up: scene.main_thread().is_some_and(trigger::is_start_up),
+            source: entry.source,
+            depth: (!own.is_empty()).then_some(snapshot.depth),
+            pid: snapshot.pid.or(facts.pid),
+            version: about_subject(&facts.version),
+            build: facts.build.clone(),
+            device: facts.device.clone(),
+            time: snapshot.time.clone().or_else(|| facts.time.clone()),
+            error_id: facts.error_id.clone(),
+            entry: scene.entry_index + 1,
+            entries: dump.entries.len(),
+            processes: scene
+                .processes()
+                .iter()
+                .map(|it| Process { pid: it.pid, name: it.name.clone(), threads: it.threads.len() })
+                .collect(),
+            threads: ThreadCounts { total: own.len(), working: own.len() - idle, idle },
+            main: scene.main.map(|main| all[main.0].clone()),
+            lock_notes: chains::has_lock_notes(snapshot),
+            chains: scene.chains.iter().map(|chain| chain_view(&scene, chain, &all)).collect(),
+            binder_route,
+            other_deadlocks,
+            working,
+            app_frames: own.iter().flat_map(|thread| &thread.stack).any(|view| view.owner == Owner::App),
+            leads: leads(own),
+            places: Vec::new(),
+            unplaced: Vec::new(),
+            load: entry.load.rows.clone(),
+            load_total: entry.load.total,
+            pressure: entry.load.pressure.clone(),
+            earlier: entry.earlier.clone(),
+            cut: cut(&scene),
+            unread_lines: snapshot.unread,
+            limits: Vec::new(),
+            all,
+        };
+        report.load.sort_by(|a, b| b.share.total_cmp(&a.share));
+        if related.is_some() {
+            report.list_places();
+        }
+        report.limits =
+            limits::of(&report, &scene, checkout.filter(|checkout| !checkout.is_empty()), related.is_some());
+        Ok(report)
+    }
+
+    /// Each frame of the app once, the culprit's and main's first.
+    fn list_places(&mut self) {
+        let mut threads: Vec<_> = self.all.iter().filter(|thread| !thread.idle).collect();
+        threads.sort_by_key(|thread| (Some(ThreadIx(thread.index)) != self.verdict.culprit, thread.role));
+        let mut seen = HashSet::new();
+        for (thread, view) in threads.into_iter().flat_map(|thread| thread.stack.iter().map(move |view| (thread, view)))
+        {
+            let frame = view.frame.to_string();
+            let names_a_file = view.frame.java().is_some_and(|frame| frame.source_file().is_some());
+            match &view.place {
+                _ if view.owner != Owner::App || !names_a_file || !seen.insert(frame.clone()) => {}
+                Some(place) => {
+                    self.places.push(PlacedFrame { frame, thread: thread.name.clone(), place: Place::clone(place) })
+                }
+                None => self.unplaced.push(frame),
+            }
+        }
+    }
+}
+
+/// The working directory is the default root, and it may be some other project. That must not disown the app's frames.
+fn adopt_if_related(scene: &mut Scene, checkout: &Checkout) -> bool {
+    if checkout.is_empty() {
+        return false;
+    }
+    let frames = || scene.snapshot.threads.iter().flat_map(|thread| &thread.frames).filter_map(Frame::java);
+    let declared = checkout.declared(frames().filter_map(JavaFrame::source_file));
+    let is_ours = |frame: &JavaFrame| declared.contains(frame.package()) && ownership::listed(frame.class()).is_none();
+    let package = scene.application.and_then(|name| name.split(':').next());
+    let is_same_app = |name: &String| package.is_some_and(|package| names::is_in_package(name, package));
+    let has_a_file = |frame: &JavaFrame| {
+        package.is_some_and(|package| names::is_in_package(frame.class(), package))
+            && checkout.place_frame(frame).is_some()
+    };
+    let is_related = frames().any(is_ours) || declared.iter().any(is_same_app) || frames().any(has_a_file);
+    if is_related {
+        scene.adopt(declared);
+    }
+    is_related
+}
+
+struct Views<'a> {
+    scene: &'a Scene<'a>,
+    checkout: Option<&'a Checkout>,
+    placed: HashMap<String, Option<Arc<Place>>>,
+    all: Vec<SharedThread>,
+}
+
+impl Views<'_> {
+    fn add_own_threads(&mut self) {
+        let scene = self.scene;
+        let mut roles = HashMap::new();
+        for chain in &scene.chains {
+            roles.extend(chain.waiters.iter().copied().chain(chain.present_holders()).map(|ix| (ix, Role::Queued)));
+        }
+        for chain in &scene.chains {
+            roles.extend(
+                chain.deadlock.iter().map(|&ix| (ix, Role::Deadlocked)).chain(chain.root.map(|ix| (ix, Role::Root))),
+            );
+        }
+        for (ix, thread) in scene.snapshot.indexed() {
+            // A holder is never idle, however soundly it sleeps.
+            let rest = scene.rest_of(ix).filter(|_| !roles.contains_key(&ix));
+            let plain = if rest.is_some() { Role::Idle } else { Role::Working };
+            let role = if Some(ix) == scene.main { Role::Main } else { *roles.get(&ix).unwrap_or(&plain) };
+            self.add(ThreadView::new(thread, &scene.ownership, ix.0, role, rest));
+        }
+    }
+
+    fn of(&mut self, snapshot: &Snapshot, ix: ThreadIx) -> SharedThread {
+        if std::ptr::eq(snapshot, self.scene.snapshot) {
+            return self.all[ix.0].clone();
+        }
+        let theirs = Ownership::new(snapshot.name.as_deref(), None);
+        let view = ThreadView::new(snapshot.thread(ix), &theirs, self.all.len(), Role::Remote, None);
+        self.add(ThreadView { process: Some(snapshot.label()), ..view })
+    }
+
+    fn add(&mut self, mut thread: ThreadView) -> SharedThread {
+        for view in thread.stack.iter_mut().filter(|view| view.owner == Owner::App) {
+            if let (Some(checkout), Some(frame)) = (self.checkout, view.frame.java()) {
+                let is_ours = self.scene.ownership.of(&view.frame) == Owner::App;
+                let place = || checkout.place_frame(frame).filter(|_| is_ours).map(Arc::new);
+                view.place = self.placed.entry(view.frame.to_string()).or_insert_with(place).clone();
+            }
+        }
+        self.all.push(Arc::new(thread));
+        self.all[self.all.len() - 1].clone()
+    }
+
+    fn other_deadlocks(&mut self) -> Vec<OtherDeadlock> {
+        let scene = self.scene;
+        let mut found = Vec::new();
+        for snapshot in scene
+            .processes()
+            .into_iter()
+            .filter(|other| !std::ptr::eq(*other, scene.snapshot) && other.pid != scene.snapshot.pid)
+        {
+            let mut shown = HashSet::new();
+            for chain in chains::find(snapshot, scene.entry.source) {
+                if chain.deadlock.iter().min().is_some_and(|&first| shown.insert(first)) {
+                    let threads = chain.deadlock.iter().map(|&ix| self.of(snapshot, ix)).collect();
+                    found.push(OtherDeadlock { process: snapshot.label(), threads });
+                }
+            }
+        }
+        found
+    }
+}
+
+fn chain_view(scene: &Scene, chain: &Chain, all: &[SharedThread]) -> ChainView {
+    let view = |ix: &ThreadIx| all[ix.0].clone();
+    let holder = |holder: &Holder| match *holder {
+        Holder::Present(ix) => HolderView::Present(view(&ix)),
+        Holder::Missing(tid) => HolderView::Missing { name: (), tid },
+    };
+    let name = all[chain.waiters[0].0].wants.as_ref();
+    let printed = scene.thread(chain.waiters[0]).wanted().and_then(|note| note.monitor.as_ref()?.class.clone());
+    ChainView {
+        monitor: printed.or_else(|| name.map(|name| name.class.clone())),
+        named: name.map(|name| name.class.clone()),
+        named_is_guess: name.is_some_and(|name| name.is_guess),
+        blocks_main: chain.blocks_main,
+        inferred: chain.inferred,
+        cycle: chain.is_cycle(),
+        waiters: chain.waiters.iter().map(view).collect(),
+        holders: chain.holders.iter().map(holder).collect(),
+        root: chain.root.as_ref().map(view),
+        deadlock: chain.deadlock.iter().map(view).collect(),
+    }
+}
+
+fn leads(threads: &[SharedThread]) -> Vec<Lead> {
+    let mut leads: BTreeMap<&str, Lead> = BTreeMap::new();
+    for thread in threads.iter().filter(|thread| !thread.idle) {
+        if let Some(view) = thread.nearest_frame().filter(|view| view.owner == Owner::Library) {
+            let library = ownership::library_of(&view.frame);
+            let lead = || Lead { library: library.to_owned(), frame: view.frame.to_string(), threads: Vec::new() };
+            leads.entry(library).or_insert_with(lead).threads.push(thread.name.clone());
+        }
+    }
+    let mut leads: Vec<_> = leads.into_values().collect();
+    leads.sort_by_key(|lead| std::cmp::Reverse(lead.threads.len()));
+    leads
+}
+
+/// A paste is cut without a mark, so ART's own count is checked either way. It leaves unattached threads out.
+fn cut(scene: &Scene) -> Option<Cut> {
+    let attached = scene.snapshot.threads.iter().filter(|thread| thread.tid.is_some()).count();
+    let missing = scene.snapshot.listed.map(|listed| listed.saturating_sub(attached));
+    // A thread can end while the dump is written, so one short is no sign of a cut.
+    (scene.entry.truncated || missing.is_some_and(|missing| missing > 1)).then_some(Cut { missing })
+}

@@ -1,0 +1,153 @@
+//! The report on one ANR. Its fields, in order, are the JSON of `defrost anr`.
+
+mod build;
+mod document;
+mod findings;
+mod limits;
+mod thread;
+
+use std::sync::Arc;
+
+use serde::Serialize;
+pub use thread::{FrameView, Role, ThreadView};
+
+use crate::anr::model::{CpuRow, CpuTotal, Depth, EarlierAnr, Pressure, Source};
+use crate::anr::trigger::Trigger;
+use crate::anr::verdict::Verdict;
+use crate::source::Place;
+use crate::text::Prose;
+
+pub type SharedThread = Arc<ThreadView>;
+
+#[derive(Clone, Debug, Serialize)]
+pub struct AnrReport {
+    pub schema: u32,
+    pub application: Option<String>,
+    pub reason: Option<String>,
+    pub verdict: Verdict,
+    pub trigger: Option<Trigger>,
+    pub start_up: bool,
+    pub source: Option<Source>,
+    pub depth: Option<Depth>,
+    pub pid: Option<u32>,
+    pub version: Option<String>,
+    pub build: Option<String>,
+    pub device: Option<String>,
+    pub time: Option<String>,
+    pub error_id: Option<String>,
+    /// Which of the file's `entries` this is, from 1.
+    pub entry: usize,
+    pub entries: usize,
+    pub processes: Vec<Process>,
+    pub threads: ThreadCounts,
+    pub main: Option<SharedThread>,
+    pub lock_notes: bool,
+    pub chains: Vec<ChainView>,
+    /// The threads that a binder call waits for, in order.
+    pub binder_route: Vec<SharedThread>,
+    pub other_deadlocks: Vec<OtherDeadlock>,
+    pub working: Vec<SharedThread>,
+    /// Whether any frame is the app's own.
+    pub app_frames: bool,
+    pub leads: Vec<Lead>,
+    pub places: Vec<PlacedFrame>,
+    /// Frames of the app that are in no file of the checkout.
+    pub unplaced: Vec<String>,
+    pub load: Vec<CpuRow>,
+    pub load_total: Option<CpuTotal>,
+    pub pressure: Vec<Pressure>,
+    pub earlier: Vec<EarlierAnr>,
+    pub cut: Option<Cut>,
+    pub unread_lines: usize,
+    /// What this report does not say.
+    pub limits: Vec<Prose>,
+    /// The process's threads in the file's order, then those of other processes that the report shows.
+    #[serde(skip)]
+    pub all: Vec<SharedThread>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Process {
+    pub pid: Option<u32>,
+    pub name: Option<String>,
+    pub threads: usize,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct ThreadCounts {
+    pub total: usize,
+    pub working: usize,
+    pub idle: usize,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ChainView {
+    /// The class as printed.
+    pub monitor: Option<String>,
+    pub named: Option<String>,
+    pub named_is_guess: bool,
+    pub blocks_main: bool,
+    pub inferred: bool,
+    pub cycle: bool,
+    pub waiters: Vec<SharedThread>,
+    pub holders: Vec<HolderView>,
+    pub root: Option<SharedThread>,
+    pub deadlock: Vec<SharedThread>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(untagged)]
+pub enum HolderView {
+    Present(SharedThread),
+    /// `name` is always null.
+    Missing {
+        name: (),
+        tid: u32,
+    },
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct OtherDeadlock {
+    pub process: String,
+    pub threads: Vec<SharedThread>,
+}
+
+/// A library that busy threads stand in, where none of the app's code is on their stacks.
+#[derive(Clone, Debug, Serialize)]
+pub struct Lead {
+    pub library: String,
+    pub frame: String,
+    pub threads: Vec<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct PlacedFrame {
+    pub frame: String,
+    pub thread: String,
+    #[serde(flatten)]
+    pub place: Place,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct Cut {
+    /// Threads that ART listed and the file does not hold, if it listed any.
+    pub missing: Option<usize>,
+}
+
+impl AnrReport {
+    pub fn culprit(&self) -> Option<&SharedThread> {
+        self.all.get(self.verdict.culprit?.0)
+    }
+}
+
+impl ChainView {
+    pub fn present_holders(&self) -> impl Iterator<Item = &SharedThread> {
+        self.holders
+            .iter()
+            .filter_map(|holder| if let HolderView::Present(thread) = holder { Some(thread) } else { None })
+    }
+
+    pub fn missing_holder(&self) -> Option<u32> {
+        if let Some(HolderView::Missing { tid, .. }) = self.holders.last() { Some(*tid) } else { None }
+    }
+}

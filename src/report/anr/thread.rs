@@ -1,0 +1,171 @@
+//! A thread as a report shows it: judged, with each frame's owner and its place in the checkout.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use serde::{Serialize, Serializer};
+
+use crate::anr::chains::{self, MonitorName};
+use crate::anr::frame::Frame;
+use crate::anr::model::{LockNote, Thread};
+use crate::anr::ownership::{Owner, Ownership, is_plumbing};
+use crate::anr::verdict::doing;
+use crate::names;
+use crate::report::finding::Target;
+use crate::source::Place;
+use crate::text::{Prose, lit, prose};
+
+#[derive(Debug, Serialize)]
+pub struct ThreadView {
+    pub name: String,
+    pub tid: Option<u32>,
+    pub sys_tid: Option<u32>,
+    pub state: String,
+    pub idle: bool,
+    /// What it was doing, or how it rested.
+    pub doing: &'static str,
+    /// Set for a thread of another process.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub process: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<String>,
+    /// The index in `stack` of the frame nearest the app.
+    pub nearest: Option<usize>,
+    pub stack: Vec<FrameView>,
+    /// Its index in the report's `all`.
+    #[serde(skip)]
+    pub index: usize,
+    #[serde(skip)]
+    pub role: Role,
+    #[serde(skip)]
+    pub notes: Vec<LockNote>,
+    /// The monitor that it is blocked on.
+    #[serde(skip)]
+    pub wants: Option<MonitorName>,
+}
+
+/// In the order in which they matter.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Main,
+    Root,
+    Deadlocked,
+    Queued,
+    Remote,
+    Working,
+    Idle,
+}
+
+#[derive(Debug)]
+pub struct FrameView {
+    pub frame: Frame,
+    pub owner: Owner,
+    pub place: Option<Arc<Place>>,
+}
+
+impl Serialize for FrameView {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.frame.serialize(serializer)
+    }
+}
+
+impl ThreadView {
+    /// `rest` is how the thread rests, if it does.
+    pub(super) fn new(
+        thread: &Thread,
+        ownership: &Ownership,
+        index: usize,
+        role: Role,
+        rest: Option<&'static str>,
+    ) -> Self {
+        let view = |frame: &Frame| FrameView { frame: frame.clone(), owner: ownership.of(frame), place: None };
+        let is_blocked = thread.state == crate::anr::model::State::Blocked || thread.wanted().is_some();
+        Self {
+            name: thread.name.clone(),
+            tid: thread.tid,
+            sys_tid: thread.sys_tid,
+            state: thread.state.name().to_owned(),
+            idle: rest.is_some(),
+            doing: rest.unwrap_or_else(|| doing::of(thread, ownership).words),
+            process: None,
+            channel: thread.channel.clone(),
+            nearest: ownership.nearest(thread),
+            stack: thread.frames.iter().map(view).collect(),
+            index,
+            role,
+            notes: thread.notes.clone(),
+            wants: is_blocked.then(|| chains::monitor_name(thread)).flatten(),
+        }
+    }
+
+    pub fn nearest_frame(&self) -> Option<&FrameView> {
+        self.stack.get(self.nearest?)
+    }
+
+    /// The first frame that is more than a way to wait: never `syscall+28`, if there is anything else.
+    pub fn top_frame(&self) -> Option<&FrameView> {
+        self.stack.iter().find(|view| view.frame.java().is_some() || !is_plumbing(&view.frame)).or(self.stack.first())
+    }
+
+    pub fn target(&self) -> Target {
+        Target::Thread { thread: self.index, frame: self.nearest }
+    }
+
+    /// `name` (tid 5).
+    pub fn label(&self) -> Prose {
+        let id = self.tid.map(|tid| format!(" (tid {tid})")).unwrap_or_default();
+        let process = self.process.as_ref().map(|process| format!(" in {}", lit(process))).unwrap_or_default();
+        prose!("{}{id}{process}", lit(&self.name))
+    }
+
+    /// ` at Class.method(File.kt:12)`, or nothing.
+    pub fn at(&self) -> String {
+        self.nearest_frame().map(|view| format!(" at {}", lit(view.frame.brief()))).unwrap_or_default()
+    }
+
+    /// The monitor that it wants, for a sentence.
+    pub fn wanted_monitor(&self) -> Prose {
+        match &self.wants {
+            Some(name) if name.is_guess => prose!("{} (a guess)", lit(names::short_class(&name.class))),
+            Some(name) => prose!("{}", lit(names::short_class(&name.class))),
+            None => "a monitor".into(),
+        }
+    }
+
+    /// The notes printed under a frame, as ART words them.
+    pub fn notes_under(&self, frame: usize) -> impl Iterator<Item = String> {
+        self.notes.iter().filter(move |note| note.frame == frame).filter_map(|note| {
+            let monitor = note.monitor.as_ref()?;
+            let class = monitor
+                .original
+                .as_ref()
+                .or(monitor.class.as_ref())
+                .map(|class| format!(" ({class})"))
+                .unwrap_or_default();
+            let owner = note.owner.map(|tid| format!(" held by thread {tid}")).unwrap_or_default();
+            Some(format!("- {} <{}>{class}{owner}", note.verb.words(), monitor.id))
+        })
+    }
+
+    pub fn stack_lines(&self, frames: Range<usize>) -> Vec<String> {
+        let lines = |at: usize| std::iter::once(format!("at {}", self.stack[at].frame)).chain(self.notes_under(at));
+        frames.flat_map(lines).collect()
+    }
+
+    /// The top of the stack, the frame nearest the app and every frame that holds a lock, with the rest counted.
+    pub fn short_stack(&self) -> Vec<String> {
+        const TOP: usize = 12;
+        let nearest = self.nearest.unwrap_or(0);
+        let is_shown = |at: usize| {
+            at < TOP
+                || (nearest.saturating_sub(1)..nearest + 4).contains(&at)
+                || self.notes.iter().any(|note| note.frame == at)
+        };
+        let all: Vec<usize> = (0..self.stack.len()).collect();
+        let run = |run: &[usize]| match is_shown(run[0]) || run.len() < 3 {
+            true => self.stack_lines(run[0]..run[0] + run.len()),
+            false => vec![format!("... {} more", run.len())],
+        };
+        all.chunk_by(|&a, &b| is_shown(a) == is_shown(b)).flat_map(run).collect()
+    }
+}

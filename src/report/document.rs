@@ -1,0 +1,87 @@
+//! A report as headings, sentences and tables, before any syntax.
+
+use crate::text::{Prose, counted, lit, prose};
+
+#[derive(Clone, Debug, Default)]
+pub struct Document {
+    pub title: Prose,
+    pub sections: Vec<Section>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Section {
+    /// Empty for the opening, which stands under the document's title.
+    pub title: String,
+    pub blocks: Vec<Block>,
+}
+
+#[derive(Clone, Debug)]
+pub enum Block {
+    Heading(Prose),
+    Paragraph(Prose),
+    Bullets(Vec<Prose>),
+    /// A heading that ends in `>` aligns its column to the right.
+    Table {
+        head: Vec<String>,
+        rows: Vec<Vec<Prose>>,
+    },
+    Code {
+        language: &'static str,
+        lines: Vec<String>,
+    },
+}
+
+impl Document {
+    pub fn new(title: Prose, sections: impl IntoIterator<Item = Section>) -> Self {
+        Self { title, sections: sections.into_iter().filter(|section| !section.blocks.is_empty()).collect() }
+    }
+}
+
+/// Each method adds nothing when it is given nothing, so that callers need not check.
+impl Section {
+    pub fn new(title: &str) -> Self {
+        Self { title: title.to_owned(), blocks: Vec::new() }
+    }
+
+    pub fn with(mut self, blocks: impl IntoIterator<Item = Block>) -> Self {
+        self.blocks.extend(blocks);
+        self
+    }
+
+    pub fn heading(self, text: impl Into<Prose>) -> Self {
+        self.with([Block::Heading(text.into())])
+    }
+
+    pub fn paragraph(self, text: impl Into<Prose>) -> Self {
+        self.paragraphs([text.into()])
+    }
+
+    pub fn paragraphs(self, texts: impl IntoIterator<Item = Prose>) -> Self {
+        self.with(texts.into_iter().map(Block::Paragraph))
+    }
+
+    pub fn bullets(self, items: impl IntoIterator<Item = Prose>) -> Self {
+        let items: Vec<_> = items.into_iter().collect();
+        self.with((!items.is_empty()).then_some(Block::Bullets(items)))
+    }
+
+    pub fn table(self, head: &[impl AsRef<str>], rows: impl IntoIterator<Item = Vec<Prose>>) -> Self {
+        let (head, rows): (_, Vec<_>) =
+            (head.iter().map(|title| title.as_ref().to_owned()).collect(), rows.into_iter().collect());
+        self.with((!rows.is_empty()).then_some(Block::Table { head, rows }))
+    }
+
+    pub fn code(self, language: &'static str, lines: Vec<String>) -> Self {
+        self.with((!lines.is_empty()).then_some(Block::Code { language, lines }))
+    }
+}
+
+/// A cell that is all input.
+pub fn code(text: impl std::fmt::Display) -> Prose {
+    lit(text).into()
+}
+
+/// The line that counts what a list left out.
+pub fn more(count: usize, shown: usize, noun: &str) -> Option<Prose> {
+    (count > shown).then(|| prose!("And {}; `--json` has them all.", counted(count - shown, &format!("more {noun}"))))
+}

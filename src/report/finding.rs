@@ -1,0 +1,44 @@
+//! A finding: one thing that the evidence shows, and where to look.
+
+use crate::text::Prose;
+
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub rank: Rank,
+    /// One word for its kind: `lock`, `leak`.
+    pub label: String,
+    pub title: Prose,
+    /// Headed lists of sentences.
+    pub details: Vec<(&'static str, Vec<Prose>)>,
+    pub target: Target,
+}
+
+/// Most important first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Answer,
+    Problem,
+    Lead,
+    Context,
+}
+
+/// Something that the workbench can show.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Target {
+    #[default]
+    Nothing,
+    /// An index into the ANR report's `all`, and one into that thread's stack.
+    Thread { thread: usize, frame: Option<usize> },
+}
+
+impl Finding {
+    pub fn new(rank: Rank, label: &str, title: Prose, target: Target) -> Self {
+        Self { rank, label: label.to_owned(), title, details: Vec::new(), target }
+    }
+
+    pub fn with(mut self, heading: &'static str, lines: impl IntoIterator<Item = Prose>) -> Self {
+        let lines: Vec<_> = lines.into_iter().collect();
+        self.details.extend((!lines.is_empty()).then_some((heading, lines)));
+        self
+    }
+}

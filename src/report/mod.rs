@@ -1,0 +1,9 @@
+//! Reports: one model for each kind of answer, which JSON, markdown and the workbench only present.
+
+pub mod anr;
+pub mod document;
+pub mod finding;
+pub mod markdown;
+
+/// The `schema` of every JSON document. Keys may be added under one number, never changed or removed.
+pub const SCHEMA: u32 = 1;

@@ -1,0 +1,7 @@
+//! The user's checkout: which packages it declares, and which file a frame or a class is in.
+
+mod checkout;
+mod place;
+
+pub use checkout::Checkout;
+pub use place::Place;

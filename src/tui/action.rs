@@ -1,0 +1,80 @@
+//! Everything that a key or the palette can ask for. Keymap files, help and hints all come from this one list.
+
+/// Declares each action with its name in keymap files, its word in the hint line and its line of help.
+macro_rules! actions {
+    ($($scope:literal: { $($variant:ident $name:literal $hint:literal $help:literal,)* })*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub enum Action { $($($variant,)*)* }
+
+        pub const ACTIONS: &[About] = &[$($(About { action: Action::$variant, name: $name, hint: $hint, help: $help, scope: $scope },)*)*];
+    };
+}
+
+pub struct About {
+    pub action: Action,
+    pub name: &'static str,
+    pub hint: &'static str,
+    pub help: &'static str,
+    /// Where it applies.
+    pub scope: &'static str,
+}
+
+actions! {
+    "Everywhere": {
+        Open "open" "open" "Go into the selection",
+        Back "back" "back" "Go back: leave the filter or the zoom, else retrace a step, else cancel loading",
+        HistoryBack "history_back" "earlier" "Return to the previous place",
+        HistoryForward "history_forward" "later" "Go forward again",
+        NextPane "next_pane" "pane" "Focus the next pane",
+        PreviousPane "previous_pane" "pane" "Focus the previous pane",
+        Pane1 "pane_1" "pane" "Focus pane 1",
+        Pane2 "pane_2" "pane" "Focus pane 2",
+        Pane3 "pane_3" "pane" "Focus pane 3",
+        Pane4 "pane_4" "pane" "Focus pane 4",
+        Pane5 "pane_5" "pane" "Focus pane 5",
+        NextView "next_view" "view" "Switch to the next view",
+        Details "details" "details" "Read all of the selected finding",
+        Zoom "zoom" "zoom" "Give the pane the whole screen, or give it back",
+        Export "export" "export" "Export the ticket as markdown",
+        Copy "copy" "copy" "Copy the selection's text",
+        CopyTicket "copy_ticket" "copy ticket" "Copy the ticket's markdown",
+        Edit "edit" "edit" "Open the source line in your editor",
+        Palette "palette" "commands" "Find any command by name",
+        Help "help" "help" "List the keys",
+        Mouse "mouse" "mouse" "Turn mouse capture on or off",
+        Redraw "redraw" "redraw" "Draw the screen again",
+        Suspend "suspend" "suspend" "Suspend to the shell",
+        Quit "quit" "quit" "Close the top layer, or quit",
+    }
+    "Lists and source": {
+        Down "down" "down" "Move down",
+        Up "up" "up" "Move up",
+        Left "left" "left" "Scroll left in source; elsewhere focus the previous pane",
+        Right "right" "right" "Scroll right in source; elsewhere focus the next pane",
+        Top "top" "top" "Go to the first row",
+        Bottom "bottom" "bottom" "Go to the last row",
+        PageDown "page_down" "page" "Move down a page",
+        PageUp "page_up" "page" "Move up a page",
+        HalfPageDown "half_page_down" "half page" "Move down half a page",
+        HalfPageUp "half_page_up" "half page" "Move up half a page",
+        Filter "filter" "filter" "Filter the list, or search the stack or source",
+        NextMatch "next_match" "next" "Go to the next match",
+        PreviousMatch "previous_match" "previous" "Go to the previous match",
+        Wrap "wrap" "wrap" "Wrap long rows",
+    }
+    "Tables": {
+        SortNext "sort_next" "sort" "Sort by the next column",
+        SortPrevious "sort_previous" "sort" "Sort by the previous column",
+        SortReverse "sort_reverse" "reverse" "Reverse the order",
+    }
+    "Freeze": {
+        ShowIdle "show_idle" "idle" "Show or hide idle threads",
+        PickProcess "pick_process" "process" "Pick another process or entry of the file",
+    }
+}
+
+impl Action {
+    pub fn about(self) -> &'static About {
+        &ACTIONS[self as usize]
+    }
+}

@@ -1,0 +1,122 @@
+//! The header, with the views and the breadcrumb, and the line of hints.
+
+use ratatui::layout::Rect;
+
+use super::Canvas;
+use crate::tui::action::Action;
+use crate::tui::overlay::Overlay;
+use crate::tui::panes::{Pane, View};
+use crate::tui::state::State;
+use crate::tui::styled::{Styled, styled};
+use crate::tui::theme::Role;
+
+impl Canvas<'_> {
+    pub(super) fn header(&mut self, area: Rect) {
+        let state = self.state;
+        let mut line = styled(Role::Title, " defrost ");
+        for view in View::available(&state.investigation) {
+            line = line
+                .and(Role::Text, " ")
+                .and(if view == state.here.view { Role::Selection } else { Role::Text }, format!(" {} ", view.name()));
+        }
+        line =
+            breadcrumb(state).into_iter().fold(line, |line, crumb| line.and(Role::Muted, " › ").and(Role::Text, crumb));
+        let status = match &state.loading {
+            Some(step) => styled(Role::Warning, format!("{step}… ")),
+            None => styled(Role::Muted, subject(state).unwrap_or_default()),
+        };
+        // The app's name gives way to the breadcrumb, and the breadcrumb to progress.
+        let width = usize::from(area.width);
+        let status = if state.loading.is_some() || line.width() + status.width() < width {
+            status.fit(width / 2)
+        } else {
+            Styled::default()
+        };
+        let start = width.saturating_sub(status.width());
+        self.line(area, 0, &line.fit(start.saturating_sub(1)));
+        self.line(Rect { x: area.x + start as u16, width: area.width - start as u16, ..area }, 0, &status);
+    }
+
+    pub(super) fn footer(&mut self, area: Rect) {
+        let state = self.state;
+        let line = match &state.notice {
+            Some((role, text)) => styled(*role, format!(" {text}")),
+            None => hints(state, area.width.into()),
+        };
+        self.line(area, 0, &line.fit(area.width.into()));
+    }
+}
+
+fn subject(state: &State) -> Option<String> {
+    let report = state.investigation.anr()?;
+    let entry = (report.entries > 1).then(|| format!("ANR {} of {}", report.entry, report.entries));
+    let parts = [report.application.clone(), report.version.clone(), entry];
+    Some(parts.into_iter().flatten().collect::<Vec<_>>().join(" · ") + " ")
+}
+
+fn breadcrumb(state: &State) -> Vec<String> {
+    let crumbs = match state.here.view {
+        View::Freeze => {
+            [state.thread().map(|thread| thread.name.clone()), state.frame().map(|view| view.frame.short())]
+        }
+    };
+    let source = state.here.subject.source.as_ref().filter(|_| state.here.view.panes().contains(&Pane::Source));
+    let file = source.and_then(|place| place.spot().rsplit('/').next().map(str::to_owned));
+    crumbs.into_iter().chain([file]).flatten().collect()
+}
+
+/// As many hints as fit, and always the last two.
+fn hints(state: &State, width: usize) -> Styled {
+    let mut hints = match &state.overlay {
+        Some(overlay) => overlay_hints(state, overlay),
+        None => pane_hints(state),
+    };
+    let line = |hints: &[(String, &str)]| {
+        hints.iter().fold(Styled::default(), |line, (key, word)| {
+            line.and(Role::Key, format!(" {key}")).and(Role::Text, format!(" {word} "))
+        })
+    };
+    while line(&hints).width() > width && hints.len() > 2 {
+        hints.remove(hints.len() - 3);
+    }
+    line(&hints)
+}
+
+fn overlay_hints(state: &State, overlay: &Overlay) -> Vec<(String, &'static str)> {
+    let key = |action| state.settings.keymap.label(action);
+    let fixed = |hints: &[(&str, &'static str)]| hints.iter().map(|(key, word)| (key.to_string(), *word)).collect();
+    match overlay {
+        Overlay::Menu(_) => fixed(&[("type", "to narrow"), ("up down", "move"), ("enter", "choose"), ("esc", "close")]),
+        Overlay::Prompt(_) => Vec::new(),
+        Overlay::Page(page) => {
+            let offer = page.offer.as_ref().map(|(verb, _)| (key(Action::Open), *verb));
+            let scroll = (format!("{} {}", key(Action::Down), key(Action::Up)), "scroll");
+            [Some(scroll), offer, Some((key(Action::Back), "close"))].into_iter().flatten().collect()
+        }
+    }
+}
+
+fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
+    let (keymap, pane) = (&state.settings.keymap, state.here.focus);
+    let is_filtered = !state.cursor(pane).filter.is_empty();
+    let can_go_back = is_filtered || state.is_zoomed || !state.earlier.is_empty();
+    let has_choices = state.investigation.anr().is_some_and(|report| report.entries > 1 || report.processes.len() > 1);
+    let conditional = [
+        (Action::NextMatch, is_filtered),
+        (Action::Back, can_go_back || state.loading.is_some()),
+        (Action::NextView, View::available(&state.investigation).len() > 1),
+        (Action::PickProcess, has_choices && state.here.view == View::Freeze),
+    ];
+    let always = [Action::NextPane, Action::Export, Action::Zoom, Action::Palette, Action::Help, Action::Quit];
+    let actions = pane
+        .actions()
+        .iter()
+        .copied()
+        .chain(conditional.into_iter().filter(|(_, applies)| *applies).map(|(action, _)| action))
+        .chain(always);
+    let word = |action: Action| if action == Action::Back && !can_go_back { "cancel" } else { action.about().hint };
+    actions
+        .filter(|&action| !keymap.keys_of(action).is_empty())
+        .map(|action| (keymap.label(action), word(action)))
+        .collect()
+}

@@ -1,0 +1,78 @@
+//! Menus, prompts and pages, over the panes.
+
+use ratatui::layout::{Constraint, Margin, Rect};
+use ratatui::widgets::Widget;
+
+use super::Canvas;
+use crate::tui::layout;
+use crate::tui::overlay::{Menu, Overlay, Page, Prompt};
+use crate::tui::styled::{Styled, styled};
+use crate::tui::theme::Role;
+
+fn centred(screen: Rect, width: usize, height: usize) -> Rect {
+    let length = |wanted: usize| Constraint::Length(u16::try_from(wanted).unwrap_or(u16::MAX));
+    layout::bands(screen)[1].centered(length(width), length(height))
+}
+
+/// A page's box, the room inside it, and its lines wrapped to that.
+pub fn page_rows(page: &Page, screen: Rect) -> (Rect, Rect, Vec<Styled>) {
+    let widest = page.lines.iter().map(Styled::width).max().unwrap_or(0).max(page.title.len()).min(116);
+    let text_area = |area| layout::inside(area).inner(Margin::new(1, 0));
+    let width = text_area(centred(screen, widest + 4, usize::MAX)).width;
+    let rows: Vec<_> = page.lines.iter().flat_map(|line| line.clone().wrap(width.into(), 2)).collect();
+    let area = centred(screen, widest + 4, rows.len() + 2);
+    (area, text_area(area), rows)
+}
+
+impl Canvas<'_> {
+    pub(super) fn overlay(&mut self, overlay: &Overlay, footer: Rect) {
+        match overlay {
+            Overlay::Menu(menu) => self.menu(menu),
+            Overlay::Prompt(prompt) => self.prompt(prompt, footer),
+            Overlay::Page(page) => self.page(page),
+        }
+    }
+
+    fn menu(&mut self, menu: &Menu) {
+        let (area, items) = (centred(self.state.screen, 100, menu.items.len().min(18) + 3), menu.matching());
+        self.clear(area);
+        self.frame(
+            area,
+            true,
+            styled(Role::Title, menu.title),
+            [Styled::default(), styled(Role::Muted, format!("{}/{}", items.len(), menu.items.len()))],
+        );
+        let inside = layout::inside(area);
+        self.line(inside, 0, &styled(Role::Key, " › ").and(Role::Text, &menu.query).and(Role::Selection, " "));
+        let first = (menu.selected + 2).saturating_sub(inside.height.into());
+        for (at, (text, _)) in items.into_iter().enumerate().skip(first).take(inside.height.into()) {
+            let line = styled(Role::Text, " ").then(text).fit(inside.width.into());
+            if at == menu.selected {
+                self.selection(inside, at - first + 1, line)
+            } else {
+                self.line(inside, at - first + 1, &line)
+            }
+        }
+    }
+
+    fn prompt(&mut self, prompt: &Prompt, area: Rect) {
+        let label = styled(Role::Key, format!(" {}", prompt.label())).fit(usize::from(area.width) / 2);
+        let taken = area.width.min(label.width() as u16);
+        self.clear(area);
+        self.line(area, 0, &label);
+        let rest = Rect { x: area.x + taken, width: area.width - taken, ..area };
+        if !rest.is_empty() {
+            prompt.input.render(rest, self.buffer);
+        }
+    }
+
+    fn page(&mut self, page: &Page) {
+        let (area, inside, rows) = page_rows(page, self.state.screen);
+        let shown = rows.len().min(page.scroll + usize::from(inside.height));
+        let position =
+            if rows.len() > inside.height.into() { format!("{shown} of {} lines", rows.len()) } else { String::new() };
+        self.clear(area);
+        self.frame(area, true, styled(Role::Title, &page.title), [Styled::default(), styled(Role::Muted, position)]);
+        self.lines(inside, &rows[page.scroll.min(shown)..shown]);
+    }
+}

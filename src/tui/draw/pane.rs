@@ -1,0 +1,117 @@
+//! A pane: its border, its header and its rows.
+
+use ratatui::layout::{Margin, Rect};
+use ratatui::widgets::{Block, Borders, Widget};
+
+use super::Canvas;
+use crate::tui::action::Action;
+use crate::tui::layout::{self, GUTTER, Grid};
+use crate::tui::panes::{Pane, findings};
+use crate::tui::styled::{Styled, styled};
+use crate::tui::table::{Cursor, Listing};
+use crate::tui::theme::Role;
+
+impl Canvas<'_> {
+    pub(super) fn pane(&mut self, pane: Pane, area: Rect) {
+        let state = self.state;
+        let Some(listing) = state.listings.get(&pane) else { return };
+        let (cursor, is_focused) = (state.cursor(pane), state.here.focus == pane);
+        let number = state.here.view.panes().iter().position(|&known| known == pane).map_or(0, |at| at + 1);
+        let mut title = styled(Role::Key, number)
+            .and(if is_focused { Role::Title } else { Role::Text }, format!(" {}", pane.name()));
+        if !listing.table.subtitle.0.is_empty() {
+            title = title.and(Role::Muted, " · ").then(listing.table.subtitle.clone());
+        }
+        let [header, rows, details] = layout::parts(state, pane, area);
+        self.frame(
+            area,
+            is_focused,
+            title,
+            [styled(Role::Warning, &listing.table.footer), count(listing, cursor, rows.height)],
+        );
+        if listing.order.is_empty() {
+            let reason =
+                if listing.table.rows.is_empty() { &listing.table.empty } else { "Nothing matches the filter." };
+            let inside = layout::inside(area).inner(Margin::new(1, 0));
+            return self.lines(inside, &styled(Role::Text, reason).wrap(inside.width.into(), 0));
+        }
+        let grid = Grid::new(state, pane, listing, rows.width);
+        self.line(header, 0, &column_titles(&grid, listing, cursor));
+        self.rows(pane, &grid, rows);
+        self.details(details, details.x > rows.x);
+    }
+
+    fn rows(&mut self, pane: Pane, grid: &Grid, area: Rect) {
+        let state = self.state;
+        let (selected, is_focused) = (state.cursor(pane).row, state.here.focus == pane);
+        let line_of_frame =
+            state.here.subject.source.as_ref().and_then(|place| place.line).filter(|_| pane == Pane::Source);
+        let mut previous = None;
+        for (y, (row, line)) in grid.visible(area.height.into()).enumerate() {
+            let is_first_line = previous.replace(row) != Some(row);
+            let is_line_of_frame = line_of_frame == Some(row as u32 + 1);
+            let pointer = match is_first_line {
+                true if is_line_of_frame => styled(Role::Danger, '▶'),
+                true if row == selected && pane != Pane::Source => styled(Role::Key, '›'),
+                _ => styled(Role::Text, ' '),
+            };
+            let line = pointer.and(Role::Text, " ").then(line);
+            // A whole finding in reverse video would lose the colours that make it readable at a glance.
+            if row == selected && is_focused && pane == Pane::Findings {
+                self.line(area, y, &line);
+                let label = Rect { width: area.width.min((GUTTER + grid.widths[0]) as u16), ..area };
+                self.clear(Rect { y: label.y + y as u16, height: 1, ..label });
+                self.selection(label, y, line);
+            } else if row == selected && is_focused {
+                self.selection(area, y, line);
+            } else {
+                self.line(area, y, &line);
+            }
+            if is_line_of_frame && !(row == selected && is_focused) {
+                self.buffer.set_style(Rect { y: area.y + y as u16, height: 1, ..area }, self.style(Role::MarkedLine));
+            }
+        }
+    }
+
+    fn details(&mut self, area: Rect, is_beside: bool) {
+        let Some(finding) = self.state.finding().filter(|_| area.height > 1) else { return };
+        let rule = Block::new()
+            .borders(if is_beside { Borders::LEFT } else { Borders::TOP })
+            .border_style(self.style(Role::Border));
+        let inside = rule.inner(area).inner(Margin::new(1, 0));
+        rule.render(area, self.buffer);
+        let mut lines = findings::details(finding, inside.width.into());
+        if lines.len() > inside.height.into() && inside.height > 0 {
+            let key = self.state.settings.keymap.label(Action::Details);
+            let more = lines.split_off(usize::from(inside.height) - 1).len();
+            lines.push(styled(Role::Muted, format!("… {more} more lines, {key} shows them")));
+        }
+        self.lines(inside, &lines);
+    }
+}
+
+fn column_titles(grid: &Grid, listing: &Listing, cursor: &Cursor) -> Styled {
+    listing.table.columns.iter().enumerate().fold(styled(Role::Text, " ".repeat(GUTTER)), |line, (at, column)| {
+        let title = match cursor.sort {
+            Some((sorted, descends)) if sorted == at => {
+                styled(Role::Title, format!("{}{}", column.title, if descends { '▼' } else { '▲' }))
+            }
+            _ => styled(Role::Header, &column.title),
+        };
+        grid.append(line, at, title)
+    })
+}
+
+/// `/query 12/318` under a filter; else the position, when there is more than fits.
+fn count(listing: &Listing, cursor: &Cursor, height: u16) -> Styled {
+    let total = listing.table.rows.len();
+    if cursor.filter.is_empty() {
+        let position = listing.position(cursor).filter(|_| total > height.into() || cursor.scroll > 0);
+        return position.map(|at| styled(Role::Muted, format!("{} of {total}", at + 1))).unwrap_or_default();
+    }
+    let matched = match listing.table.is_searched {
+        true => (0..total).filter(|&row| listing.matches(row, &cursor.filter)).count(),
+        false => listing.order.len(),
+    };
+    styled(Role::Match, format!("/{}", cursor.filter)).and(Role::Text, format!(" {matched}/{total}"))
+}

@@ -1,0 +1,119 @@
+//! Work that must not hold a key up. Each job runs on a thread and reports through one channel.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::thread::JoinHandle;
+
+use super::highlight::{self, SourceText};
+use super::state::State;
+use super::update::Message;
+use crate::anr::scene::Choice;
+use crate::error::Result;
+use crate::files;
+use crate::investigation::Task;
+use crate::progress::Progress;
+
+pub enum Job {
+    Load,
+    OpenReport(PathBuf, Choice),
+    Source(PathBuf),
+    Save { path: PathBuf, text: String, may_overwrite: bool },
+}
+
+pub struct Jobs {
+    sender: Sender<Message>,
+    pub messages: Receiver<Message>,
+    running: Vec<JoinHandle<()>>,
+    loader: Progress,
+    /// Holding `j` asks for many files. Only the newest is worth colouring.
+    newest_source: Arc<AtomicU64>,
+}
+
+impl Jobs {
+    pub fn new() -> Self {
+        let (sender, messages) = mpsc::channel();
+        Self { sender, messages, running: Vec::new(), loader: Progress::silent(), newest_source: Arc::default() }
+    }
+
+    pub fn is_busy(&mut self) -> bool {
+        self.running.retain(|thread| !thread.is_finished());
+        !self.running.is_empty()
+    }
+
+    pub fn cancel(&self) {
+        self.loader.cancel();
+    }
+
+    pub fn start(&mut self, job: Job, state: &State) {
+        let sender = self.sender.clone();
+        // Nobody listens once the workbench has closed, and that is fine.
+        let send = move |message| drop(sender.send(message));
+        match job {
+            Job::Load => {
+                self.cancel();
+                let tell = send.clone();
+                self.loader = Progress::new(move |step| tell(Message::Step(step.to_owned())));
+                self.investigate(state, self.loader.clone(), |task| {
+                    task.load_all();
+                    Ok(Some(Message::Loaded))
+                });
+            }
+            Job::OpenReport(path, choice) => {
+                self.investigate(state, Progress::silent(), move |task| task.open_report(path, &choice).map(|()| None))
+            }
+            Job::Source(path) => {
+                let newest = self.newest_source.clone();
+                let turn = newest.fetch_add(1, Ordering::Relaxed) + 1;
+                self.spawn(move || {
+                    read_source(
+                        &path,
+                        || newest.load(Ordering::Relaxed) == turn,
+                        |text| send(Message::Source(path.clone(), text)),
+                    )
+                });
+            }
+            // Writing is quick, and must have ended before a quit that follows it.
+            Job::Save { path, may_overwrite: false, .. } if path.exists() => send(Message::Exists(path)),
+            Job::Save { path, text, .. } => {
+                send(
+                    files::write_whole(&path, text.as_bytes())
+                        .map_or_else(Message::Failed, |()| Message::Done(format!("Saved {}.", path.display()))),
+                );
+            }
+        }
+    }
+
+    fn spawn(&mut self, work: impl FnOnce() + Send + 'static) {
+        self.running.push(std::thread::spawn(work));
+    }
+
+    fn investigate(
+        &mut self,
+        state: &State,
+        progress: Progress,
+        work: impl FnOnce(&mut Task) -> Result<Option<Message>> + Send + 'static,
+    ) {
+        let (request, known, sender) = (state.request.clone(), state.investigation.clone(), self.sender.clone());
+        self.spawn(move || {
+            let listener = &mut |update| drop(sender.send(Message::Update(update)));
+            let last = work(&mut Task { request: &request, progress: &progress, known, listener });
+            last.unwrap_or_else(|error| Some(Message::Failed(error))).map(|message| sender.send(message));
+        });
+    }
+}
+
+fn read_source(path: &Path, is_newest: impl Fn() -> bool, send: impl Fn(SourceText)) {
+    let text = match highlight::read(path) {
+        Ok(text) => text,
+        Err(error) => return send(SourceText::Unreadable(error)),
+    };
+    send(SourceText::Plain(highlight::plain(&text)));
+    match highlight::coloured(path, &text, &is_newest) {
+        Some(lines) => send(SourceText::Coloured(lines)),
+        None if is_newest() => {}
+        // Forgotten, so that it is read and coloured if the user comes back to it.
+        None => send(SourceText::Requested),
+    }
+}

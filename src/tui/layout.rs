@@ -1,0 +1,183 @@
+//! Where each pane goes, at any size. Scrolling and the mouse use the same answers as drawing.
+
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
+
+use super::panes::{self, Pane, View};
+use super::state::State;
+use super::styled::Styled;
+use super::table::{Cursor, Listing};
+
+/// Columns before a row's first cell: one for the selection, one for a mark.
+pub const GUTTER: usize = 2;
+const GAP: usize = 1;
+/// Findings and their evidence stand side by side from this width.
+const SIDE_BY_SIDE: u16 = 116;
+
+/// The header, the panes and the hint line. A tiny screen is all panes.
+pub fn bands(screen: Rect) -> [Rect; 3] {
+    Layout::vertical([Length((screen.height >= 8).into()), Fill(1), Length((screen.height >= 3).into())]).areas(screen)
+}
+
+pub fn panes(state: &State) -> Vec<(Pane, Rect)> {
+    let (area, focus) = (bands(state.screen)[1], state.here.focus);
+    let Rect { width, height, .. } = state.screen;
+    let Some(pair) = pair(state).filter(|_| !state.is_zoomed) else { return vec![(focus, area)] };
+    if width >= 120 && height >= 30 {
+        grid(state, area)
+    } else if width >= 120 && height < 24 {
+        pair.into_iter().zip(Layout::horizontal([Fill(1); 2]).areas::<2>(area)).collect()
+    } else if width >= 60 && height >= 20 {
+        column(state, &pair.map(|pane| (pane, 1)), area)
+    } else {
+        vec![(focus, area)]
+    }
+}
+
+/// The focused pane and the one that goes best with it, in their order.
+fn pair(state: &State) -> Option<[Pane; 2]> {
+    let (view, focus) = (state.here.view, state.here.focus);
+    let panes = view.panes();
+    let before = panes.iter().position(|&pane| pane == focus)?.checked_sub(1).map(|at| panes[at]);
+    let has_source = state.here.subject.source.is_some();
+    match focus {
+        Pane::Findings => Some([focus, *panes.get(1)?]),
+        Pane::Chain if has_source => Some([focus, Pane::Source]),
+        _ => view.inside(focus).map(|inside| [focus, inside]).or(before.map(|before| [before, focus])),
+    }
+}
+
+fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
+    let [top, rest] = Layout::vertical([Length((area.height * 3 / 10).min(14)), Fill(1)]).areas(area);
+    let has_any_source = state.investigation.anr().is_some_and(|report| !report.places.is_empty());
+    let (left, right): (&[(Pane, u16)], &[(Pane, u16)]) = match state.here.view {
+        View::Freeze if has_any_source => {
+            (&[(Pane::Chain, 1), (Pane::Threads, 4), (Pane::Stack, 5)], &[(Pane::Source, 1)])
+        }
+        View::Freeze => (&[(Pane::Chain, 1), (Pane::Threads, 1)], &[(Pane::Stack, 1), (Pane::Source, 0)]),
+    };
+    let [left_area, right_area] = Layout::horizontal([Fill(1); 2]).areas(rest);
+    [vec![(Pane::Findings, top)], column(state, left, left_area), column(state, right, right_area)].concat()
+}
+
+/// Panes one above the other, by weight. The chain takes the rows that it needs, and weight 0 only a strip.
+fn column(state: &State, panes: &[(Pane, u16)], area: Rect) -> Vec<(Pane, Rect)> {
+    let constraint = |&(pane, weight): &(Pane, u16)| match (pane, state.listings.get(&pane)) {
+        (Pane::Chain, Some(listing)) => Length((listing.order.len().clamp(2, 100) as u16 + 2).min(area.height / 2)),
+        _ if weight == 0 => Length(4),
+        _ => Fill(weight),
+    };
+    let areas = Layout::vertical(panes.iter().map(constraint).collect::<Vec<Constraint>>()).split(area);
+    panes.iter().map(|(pane, _)| *pane).zip(areas.iter().copied()).collect()
+}
+
+/// The inside of a pane's border, which a very small pane goes without.
+pub fn inside(area: Rect) -> Rect {
+    if area.height > 2 && area.width > 8 { area.inner(Margin::new(1, 1)) } else { area }
+}
+
+/// A pane's header, its rows, and the room for the selected finding's evidence.
+pub fn parts(state: &State, pane: Pane, area: Rect) -> [Rect; 3] {
+    let (mut rows, mut details) = (inside(area), Rect::ZERO);
+    let Some(listing) = state.listings.get(&pane) else { return [Rect::ZERO, rows, details] };
+    if pane == Pane::Findings && rows.width >= SIDE_BY_SIDE {
+        [rows, details] = Layout::horizontal([Fill(1); 2]).areas(rows);
+    } else if pane == Pane::Findings && rows.height >= 8 {
+        let grid = Grid::new(state, pane, listing, rows.width);
+        let needed: usize = listing.order.iter().take(40).map(|&row| grid.lines(row).len()).sum();
+        let wanted = state.finding().map_or(0, |finding| {
+            panes::findings::details(finding, usize::from(rows.width).saturating_sub(2)).len() + 1
+        });
+        let spare = usize::from(rows.height).saturating_sub(wanted).max(usize::from(rows.height) * 2 / 5);
+        [rows, details] = Layout::vertical([Length(needed.min(spare) as u16), Fill(1)]).areas(rows);
+    }
+    let [header, rows] =
+        Layout::vertical([Length((listing.table.has_header() && rows.height > 1).into()), Fill(1)]).areas(rows);
+    [header, rows, details]
+}
+
+/// A listing's rows, set in columns for one width.
+pub struct Grid<'a> {
+    listing: &'a Listing,
+    cursor: &'a Cursor,
+    /// A column that there is no room for has width 0.
+    pub widths: Vec<usize>,
+    room: usize,
+    wraps: bool,
+}
+
+impl<'a> Grid<'a> {
+    pub fn new(state: &'a State, pane: Pane, listing: &'a Listing, width: u16) -> Self {
+        let (columns, room) = (&listing.table.columns, usize::from(width).saturating_sub(GUTTER));
+        let mut widths = listing.widths.clone();
+        let wide = columns.iter().position(|column| column.most.is_none());
+        let used = |widths: &[usize]| {
+            (0..widths.len()).filter(|&at| Some(at) != wide && widths[at] > 0).map(|at| widths[at] + GAP).sum::<usize>()
+        };
+        // The wide column holds the name, so the others give way to it, from the right.
+        let least = wide.map_or(0, |_| (room * 2 / 5).min(32));
+        for at in (1..widths.len()).rev().filter(|&at| Some(at) != wide) {
+            if used(&widths) + least > room && wide.is_some() {
+                widths[at] = 0;
+            }
+        }
+        if let Some(wide) = wide {
+            widths[wide] = room.saturating_sub(used(&widths));
+        }
+        Self { listing, cursor: state.cursor(pane), widths, room, wraps: state.wraps || listing.table.always_wraps }
+    }
+
+    /// One line, or several if the row wraps.
+    pub fn lines(&self, row: usize) -> Vec<Styled> {
+        let row = &self.listing.table.rows[row];
+        let mut cells: Vec<_> = row
+            .cells
+            .iter()
+            .map(|cell| cell.text.clone().with_matches(&self.listing.positions(&cell.text, &self.cursor.filter)))
+            .collect();
+        let last = cells.len().saturating_sub(1);
+        let rest = cells.pop().unwrap_or_default();
+        let mut start = Styled::default();
+        for (at, cell) in cells.into_iter().enumerate() {
+            start = self.append(start, at, cell);
+        }
+        if !row.is_caption && self.listing.table.columns.get(last).is_some_and(|column| column.most.is_some()) {
+            return vec![self.append(start, last, rest)];
+        }
+        let (indent, room) = (start.width(), self.room.saturating_sub(start.width()));
+        if !self.wraps {
+            return vec![start.then(rest.split_at(self.cursor.shift).1.fit(room))];
+        }
+        let hang = if self.listing.table.always_wraps { 0 } else { 4 };
+        let starts = std::iter::once(start).chain(std::iter::repeat(blank(indent)));
+        starts.zip(rest.wrap(room, hang)).map(|(start, line)| start.then(line)).collect()
+    }
+
+    pub fn append(&self, line: Styled, column: usize, cell: Styled) -> Styled {
+        let Some(&width) = self.widths.get(column).filter(|&&width| width > 0) else { return line };
+        let cell = cell.fit(width);
+        let padding = width.saturating_sub(cell.width());
+        match self.listing.table.columns[column].is_number {
+            true => line.then(blank(padding)).then(cell).then(blank(GAP)),
+            false => line.then(cell).then(blank(padding + GAP)),
+        }
+    }
+
+    pub fn column_at(&self, x: usize) -> Option<usize> {
+        let mut end = GUTTER;
+        self.widths.iter().position(|&width| {
+            end += if width > 0 { width + GAP } else { 0 };
+            x < end
+        })
+    }
+
+    /// The positions on screen from the cursor's scroll, one for each line.
+    pub fn visible(&self, height: usize) -> impl Iterator<Item = (usize, Styled)> {
+        let rows = self.listing.order.iter().skip(self.cursor.scroll);
+        rows.flat_map(|&row| self.lines(row).into_iter().map(move |line| (row, line))).take(height)
+    }
+}
+
+fn blank(width: usize) -> Styled {
+    super::styled::styled(super::theme::Role::Text, " ".repeat(width))
+}

@@ -1,0 +1,135 @@
+//! The workbench. Only this module knows ratatui.
+
+mod action;
+mod app;
+mod clipboard;
+mod draw;
+mod editor;
+mod highlight;
+mod jobs;
+mod keymap;
+mod layered;
+mod layout;
+mod overlay;
+mod panes;
+mod state;
+mod styled;
+mod table;
+mod terminal;
+#[cfg(test)]
+mod tests;
+mod theme;
+mod update;
+
+use std::io::{self, BufWriter, Stdout};
+use std::time::Duration;
+
+use app::App;
+use crossterm::event;
+pub use keymap::Keymap;
+use ratatui::Terminal;
+use ratatui::backend::CrosstermBackend;
+pub use state::Settings;
+use terminal::Guard;
+pub use theme::Theme;
+use update::Effect;
+
+use crate::error::{Error, Result};
+use crate::investigation::Request;
+use crate::text::counted;
+
+/// How long a job's news can wait while keys are being listened for.
+const BUSY_POLL: Duration = Duration::from_millis(4);
+const IDLE_POLL: Duration = Duration::from_secs(3600);
+
+pub fn run(request: Request, settings: Settings) -> Result<()> {
+    let session = Session::open(request, settings).and_then(Session::run);
+    session.map_err(|error| {
+        Error::new(format!("the terminal cannot be used: {error}"), "Run it in a terminal, or use `defrost export`.")
+    })?
+}
+
+struct Session {
+    app: App,
+    screen: Terminal<CrosstermBackend<BufWriter<Stdout>>>,
+    guard: Guard,
+}
+
+impl Session {
+    fn open(request: Request, settings: Settings) -> io::Result<Self> {
+        let guard = Guard::take()?;
+        let mut screen = Terminal::new(CrosstermBackend::new(BufWriter::with_capacity(1 << 16, io::stdout())))?;
+        Ok(Self { app: App::start(request, settings, screen.get_frame().area()), screen, guard })
+    }
+
+    /// The outer error is the terminal's, and the inner one the evidence's.
+    fn run(mut self) -> io::Result<Result<()>> {
+        let mut is_stale = true;
+        loop {
+            // Asked before the channel is drained, so that a job's last message cannot be slept through.
+            let was_busy = self.app.jobs.is_busy();
+            let mut effects = Vec::new();
+            while let Ok(message) = self.app.jobs.messages.try_recv() {
+                effects.extend(self.app.receive(message));
+                is_stale = true;
+            }
+            // Keys that have queued up are all answered before the next drawing.
+            if effects.is_empty() && is_stale && !event::poll(Duration::ZERO)? {
+                self.draw()?;
+                is_stale = false;
+            } else if effects.is_empty()
+                && event::poll(if was_busy || self.app.jobs.is_busy() { BUSY_POLL } else { IDLE_POLL })?
+            {
+                effects = self.app.input(event::read()?);
+                is_stale = true;
+            }
+            for effect in effects {
+                match effect {
+                    Effect::Quit => return Ok(Ok(())),
+                    Effect::Fail(error) => return Ok(Err(error)),
+                    other => self.perform(other)?,
+                }
+            }
+        }
+    }
+
+    fn draw(&mut self) -> io::Result<()> {
+        self.guard.capture_mouse(self.app.state.settings.mouse)?;
+        let app = &mut self.app;
+        self.screen.draw(|frame| {
+            // The size can change before its event arrives.
+            if frame.area() != app.state.screen {
+                app.input(event::Event::Resize(frame.area().width, frame.area().height));
+            }
+            draw::screen(&app.state, frame.buffer_mut());
+        })?;
+        Ok(())
+    }
+
+    fn perform(&mut self, effect: Effect) -> io::Result<()> {
+        let state = &mut self.app.state;
+        match effect {
+            Effect::Copy(text) => {
+                let size = counted(text.chars().count(), "character");
+                let key = state.settings.keymap.label(action::Action::Export);
+                state.tell(match clipboard::copy(&text)? {
+                    true => format!("Copied {size}."),
+                    false => {
+                        format!("Sent {size} to the terminal's clipboard. If nothing arrived, {key} saves a file.")
+                    }
+                });
+                return Ok(());
+            }
+            Effect::Edit(path, line) => {
+                self.guard
+                    .lend(|| editor::open(state.settings.editor.as_deref(), &path, line))?
+                    .unwrap_or_else(|error| state.complain(error));
+                self.app.receive(update::Message::Source(path, highlight::SourceText::Requested));
+            }
+            Effect::Suspend => self.guard.lend(terminal::suspend)?,
+            _ => {}
+        }
+        // Resizing to the same size forgets what was on screen, without asking the terminal where its cursor is.
+        self.screen.resize(self.app.state.screen)
+    }
+}

@@ -1,0 +1,105 @@
+//! What can stand in front of the panes, one at a time.
+
+use std::path::PathBuf;
+
+use tui_textarea::{CursorMove, TextArea};
+
+use super::action::Action;
+use super::styled::Styled;
+use super::table::fuzzy;
+use crate::anr::scene::Choice;
+
+pub enum Overlay {
+    Menu(Menu),
+    Prompt(Prompt),
+    Page(Page),
+}
+
+/// What choosing or confirming does.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Command {
+    Do(Action),
+    OpenReport(PathBuf, Choice),
+    UseTheme(String),
+    UseKeymap(String),
+    Overwrite(PathBuf),
+}
+
+/// A list narrowed by typing.
+pub struct Menu {
+    pub title: &'static str,
+    pub items: Vec<(Styled, Command)>,
+    pub query: String,
+    pub selected: usize,
+}
+
+impl Menu {
+    pub fn open(title: &'static str, items: Vec<(Styled, Command)>) -> Overlay {
+        Overlay::Menu(Self { title, items, query: String::new(), selected: 0 })
+    }
+
+    /// Best first, with the matched characters marked.
+    pub fn matching(&self) -> Vec<(Styled, &Command)> {
+        let scored =
+            self.items.iter().filter_map(|(text, command)| Some((fuzzy(&text.plain(), &self.query)?, text, command)));
+        let mut found: Vec<_> = scored.collect();
+        found.sort_by_key(|((score, _), ..)| -score);
+        found
+            .into_iter()
+            .map(|((_, positions), text, command)| (text.clone().with_matches(&positions), command))
+            .collect()
+    }
+}
+
+/// One line of input, in place of the hints.
+pub struct Prompt {
+    pub purpose: Purpose,
+    pub input: Box<TextArea<'static>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Purpose {
+    Filter,
+    SaveAs,
+}
+
+impl Prompt {
+    pub fn open(purpose: Purpose, text: &str) -> Overlay {
+        Overlay::Prompt(Self { purpose, input: text_area(text) })
+    }
+
+    pub fn label(&self) -> &'static str {
+        match self.purpose {
+            Purpose::Filter => "/",
+            Purpose::SaveAs => "Save the markdown as: ",
+        }
+    }
+
+    pub fn text(&self) -> String {
+        self.input.lines().join(" ")
+    }
+}
+
+/// An editor with the cursor at the end of `text`.
+pub fn text_area(text: &str) -> Box<TextArea<'static>> {
+    let mut input = TextArea::from(text.split('\n'));
+    input.set_cursor_line_style(ratatui::style::Style::default());
+    input.move_cursor(CursorMove::Bottom);
+    input.move_cursor(CursorMove::End);
+    Box::new(input)
+}
+
+/// Text to read, and perhaps to agree to.
+pub struct Page {
+    pub title: String,
+    pub lines: Vec<Styled>,
+    pub scroll: usize,
+    /// A verb, and what it does.
+    pub offer: Option<(&'static str, Command)>,
+}
+
+impl Page {
+    pub fn open(title: impl Into<String>, lines: Vec<Styled>, offer: Option<(&'static str, Command)>) -> Overlay {
+        Overlay::Page(Self { title: title.into(), lines, scroll: 0, offer })
+    }
+}

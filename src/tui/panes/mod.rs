@@ -1,0 +1,107 @@
+//! The views, their panes, and the rows that each pane shows. Nothing here draws.
+
+mod chain;
+pub mod findings;
+mod source;
+mod threads;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::action::Action;
+use super::state::State;
+use super::table::Table;
+use crate::investigation::Investigation;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum View {
+    #[default]
+    Freeze,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Pane {
+    #[default]
+    Findings,
+    Chain,
+    Threads,
+    Stack,
+    Source,
+}
+
+impl View {
+    pub fn available(investigation: &Investigation) -> Vec<Self> {
+        let all = [(Self::Freeze, investigation.freeze.is_some())];
+        all.into_iter().filter(|(_, has_data)| *has_data).map(|(view, _)| view).collect()
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Freeze => "Freeze",
+        }
+    }
+
+    /// In the order of their numbers.
+    pub fn panes(self) -> &'static [Pane] {
+        match self {
+            Self::Freeze => &[Pane::Findings, Pane::Chain, Pane::Threads, Pane::Stack, Pane::Source],
+        }
+    }
+
+    /// Where Enter leads from a pane.
+    pub fn inside(self, pane: Pane) -> Option<Pane> {
+        match (self, pane) {
+            (Self::Freeze, Pane::Findings) => Some(Pane::Threads),
+            (_, Pane::Chain | Pane::Threads) => Some(Pane::Stack),
+            (_, Pane::Stack) => Some(Pane::Source),
+            (_, Pane::Source) => None,
+        }
+    }
+}
+
+impl Pane {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Findings => "Findings",
+            Self::Chain => "Lock chain",
+            Self::Threads => "Threads",
+            Self::Stack => "Stack",
+            Self::Source => "Source",
+        }
+    }
+
+    /// What the hint line offers here, beside the keys that work everywhere.
+    pub fn actions(self) -> &'static [Action] {
+        match self {
+            Self::Findings | Self::Chain => &[Action::Open],
+            Self::Threads => &[Action::Open, Action::Filter, Action::ShowIdle, Action::SortNext],
+            Self::Stack => &[Action::Open, Action::Filter, Action::Wrap, Action::Copy],
+            Self::Source => &[Action::Edit, Action::Filter, Action::Wrap],
+        }
+    }
+
+    /// Changes whenever [`Self::table`] would give other rows.
+    pub fn inputs(self, state: &State) -> u64 {
+        let (subject, mut hasher) = (&state.here.subject, DefaultHasher::new());
+        state.generation.hash(&mut hasher);
+        match self {
+            Self::Findings => state.loading.is_some().hash(&mut hasher),
+            Self::Chain => {}
+            Self::Threads => (state.shows_idle, threads::shown_though_idle(state)).hash(&mut hasher),
+            Self::Stack => subject.thread.hash(&mut hasher),
+            Self::Source => source::inputs(state).hash(&mut hasher),
+        }
+        hasher.finish()
+    }
+
+    pub fn table(self, state: &State) -> Table {
+        let anr = state.investigation.anr();
+        let waiting = || Table::because("Nothing has been read yet.");
+        match self {
+            Self::Findings => findings::table(state),
+            Self::Chain => anr.map_or_else(waiting, chain::table),
+            Self::Threads => anr.map_or_else(waiting, |report| threads::table(state, report)),
+            Self::Stack => threads::stack(state),
+            Self::Source => source::table(state),
+        }
+    }
+}

@@ -1,0 +1,97 @@
+//! The threads that were doing something, and the selected one's stack.
+
+use crate::anr::frame::Frame;
+use crate::anr::ownership::Owner;
+use crate::names;
+use crate::report::anr::{self, AnrReport, FrameView, ThreadView};
+use crate::report::finding::Target;
+use crate::text::counted;
+use crate::tui::action::Action;
+use crate::tui::state::State;
+use crate::tui::styled::{Styled, styled};
+use crate::tui::table::{Column, Row, Table};
+use crate::tui::theme::Role;
+
+/// A finding can point at an idle thread, which is then listed though its kind is hidden.
+pub fn shown_though_idle(state: &State) -> Option<usize> {
+    state.thread().filter(|thread| thread.role == anr::Role::Idle && !state.shows_idle).map(|thread| thread.index)
+}
+
+pub fn table(state: &State, report: &AnrReport) -> Table {
+    let pinned = shown_though_idle(state);
+    let is_shown =
+        |thread: &&ThreadView| state.shows_idle || thread.role != anr::Role::Idle || pinned == Some(thread.index);
+    let mut threads: Vec<_> = report.all.iter().map(AsRef::as_ref).filter(is_shown).collect();
+    threads.sort_by_key(|thread| (thread.role, thread.nearest_frame().map_or(Owner::Platform, |view| view.owner)));
+    let (hidden, key) = (report.all.len() - threads.len(), state.settings.keymap.label(Action::ShowIdle));
+    Table {
+        columns: vec![Column::text("Thread", 24), Column::number("Tid"), Column::text("Is", 10), Column::wide("At")],
+        rows: threads.into_iter().map(row).collect(),
+        footer: if hidden > 0 {
+            format!("{}, {key} shows them", counted(hidden, "idle thread"))
+        } else {
+            String::new()
+        },
+        ..Table::because(if hidden > 0 { "Every thread was idle." } else { "The file holds no stacks." })
+    }
+}
+
+fn row(thread: &ThreadView) -> Row {
+    let (role, word) = match thread.role {
+        anr::Role::Root => (Role::Danger, "root"),
+        anr::Role::Deadlocked => (Role::Danger, "deadlocked"),
+        anr::Role::Remote => (Role::Library, "remote"),
+        _ if thread.idle => (Role::Muted, "idle"),
+        _ if thread.wants.is_some() => (Role::Warning, "blocked"),
+        _ => (Role::Good, "working"),
+    };
+    let at = match (thread.nearest_frame(), &thread.channel) {
+        _ if thread.idle => styled(Role::Muted, thread.doing),
+        (Some(view), _) => frame_text(view, false),
+        (None, channel) => styled(Role::Text, channel.as_deref().unwrap_or(thread.doing)),
+    };
+    let tid = styled(Role::Muted, thread.tid.map(|tid| tid.to_string()).unwrap_or_default())
+        .valued(thread.tid.unwrap_or(u32::MAX));
+    Row::new(thread.target(), [styled(Role::Text, &thread.name).into(), tid, styled(role, word).into(), at.into()])
+}
+
+pub fn stack(state: &State) -> Table {
+    let Some(thread) = state.thread() else { return Table::because("No thread is selected.") };
+    let mut rows = Vec::new();
+    for (at, view) in thread.stack.iter().enumerate() {
+        let placed = styled(Role::Good, if view.place.is_some() { "≡ " } else { "  " });
+        rows.push(Row::new(
+            Target::Thread { thread: thread.index, frame: Some(at) },
+            [placed.then(frame_text(view, true))],
+        ));
+        rows.extend(thread.notes_under(at).map(|note| Row::caption(styled(Role::Warning, format!("    {note}")))));
+    }
+    let process = thread.process.as_ref().map(|process| format!(" in {process}")).unwrap_or_default();
+    Table {
+        subtitle: styled(Role::Literal, &thread.name).and(Role::Text, format!("{process}, {}", thread.state)),
+        empty: match &thread.channel {
+            Some(channel) => format!("No stack was dumped. The kernel says that it waits in {channel}."),
+            None => "The dump has no frames for this thread.".to_owned(),
+        },
+        is_searched: true,
+        ..Table::of_lines(rows)
+    }
+}
+
+pub fn frame_text(view: &FrameView, with_package: bool) -> Styled {
+    let role = match view.owner {
+        Owner::App => Role::App,
+        Owner::Library => Role::Library,
+        Owner::Platform => Role::Platform,
+    };
+    match &view.frame {
+        Frame::Java(frame) if with_package => {
+            let name = Styled::default().qualified(role, &frame.symbol, names::short_member(&frame.symbol));
+            name.and(Role::Muted, format!("({})", frame.location()))
+        }
+        Frame::Native(frame) if with_package => {
+            styled(role, frame.name().unwrap_or("???")).and(Role::Muted, format!(" [{}]", frame.library()))
+        }
+        frame => styled(role, frame.brief()),
+    }
+}

@@ -1,0 +1,111 @@
+//! Everything that the screen shows. `update` changes it and `draw` only reads it.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use ratatui::layout::Rect;
+
+use super::highlight::SourceText;
+use super::keymap::Keymap;
+use super::overlay::Overlay;
+use super::panes::{Pane, View};
+use super::table::{Cursor, Listing, Row};
+use super::theme::{Role, Theme};
+use crate::investigation::{Investigation, Request};
+use crate::report::anr::{FrameView, ThreadView};
+use crate::report::finding::Finding;
+use crate::source::Place;
+
+/// How the workbench looks and answers.
+#[derive(Clone, Default)]
+pub struct Settings {
+    pub theme: Theme,
+    pub keymap: Keymap,
+    pub true_colour: bool,
+    pub ascii: bool,
+    pub mouse: bool,
+    pub editor: Option<String>,
+}
+
+/// Where the user is. History is a list of these.
+#[derive(Clone, Debug, Default)]
+pub struct Position {
+    pub view: View,
+    pub focus: Pane,
+    pub cursors: HashMap<Pane, Cursor>,
+    pub subject: Subject,
+}
+
+/// What the panes of a view are all about.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Subject {
+    pub thread: usize,
+    pub frame: Option<usize>,
+    pub source: Option<Arc<Place>>,
+}
+
+#[derive(Default)]
+pub struct State {
+    pub settings: Settings,
+    pub request: Request,
+    pub investigation: Investigation,
+    pub findings: Vec<Finding>,
+    /// Counts the changes to the investigation, so that panes know when to rebuild.
+    pub generation: u64,
+    pub sources: HashMap<PathBuf, SourceText>,
+    pub here: Position,
+    pub earlier: Vec<Position>,
+    pub later: Vec<Position>,
+    /// Until the user moves, the selection stays on the top finding as findings arrive.
+    pub has_moved: bool,
+    pub listings: HashMap<Pane, Listing>,
+    pub overlay: Option<Overlay>,
+    pub screen: Rect,
+    pub is_zoomed: bool,
+    pub wraps: bool,
+    pub shows_idle: bool,
+    /// The step that the loader is on.
+    pub loading: Option<String>,
+    /// Shown in place of the hints until the next key.
+    pub notice: Option<(Role, String)>,
+}
+
+impl State {
+    pub fn cursor(&self, pane: Pane) -> &Cursor {
+        static UNTOUCHED: Cursor = Cursor { row: 0, scroll: 0, shift: 0, filter: String::new(), sort: None };
+        self.here.cursors.get(&pane).unwrap_or(&UNTOUCHED)
+    }
+
+    pub fn cursor_mut(&mut self, pane: Pane) -> &mut Cursor {
+        self.here.cursors.entry(pane).or_default()
+    }
+
+    pub fn selected(&self, pane: Pane) -> Option<&Row> {
+        self.listings.get(&pane)?.selected(self.cursor(pane))
+    }
+
+    pub fn finding(&self) -> Option<&Finding> {
+        self.selected(Pane::Findings).and(self.findings.get(self.cursor(Pane::Findings).row))
+    }
+
+    pub fn thread(&self) -> Option<&ThreadView> {
+        self.investigation.anr()?.all.get(self.here.subject.thread).map(Arc::as_ref)
+    }
+
+    pub fn frame(&self) -> Option<&FrameView> {
+        self.thread()?.stack.get(self.here.subject.frame?)
+    }
+
+    pub fn source_path(&self) -> Option<PathBuf> {
+        Some(self.request.root.join(&self.here.subject.source.as_ref()?.path))
+    }
+
+    pub fn tell(&mut self, news: impl Into<String>) {
+        self.notice = Some((Role::Good, news.into()));
+    }
+
+    pub fn complain(&mut self, problem: impl ToString) {
+        self.notice = Some((Role::Danger, problem.to_string()));
+    }
+}

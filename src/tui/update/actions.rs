@@ -1,0 +1,94 @@
+//! What each action does when no overlay is open.
+
+use super::{Effect, lists, menus, navigate};
+use crate::report::markdown;
+use crate::tui::action::Action;
+use crate::tui::overlay::{Prompt, Purpose};
+use crate::tui::panes::{Pane, View};
+use crate::tui::state::State;
+
+pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
+    let focus = state.here.focus;
+    match action {
+        Action::Quit if state.is_zoomed => state.is_zoomed = false,
+        Action::Quit => return Some(Effect::Quit),
+        Action::Suspend => return Some(Effect::Suspend),
+        Action::Redraw => return Some(Effect::Redraw),
+        Action::Open => return navigate::open(state),
+        Action::Back => return navigate::back(state),
+        Action::HistoryBack => navigate::walk_history(state, false),
+        Action::HistoryForward => navigate::walk_history(state, true),
+        Action::Left | Action::Right if focus == Pane::Source => {
+            let shift = &mut state.cursor_mut(focus).shift;
+            *shift = shift.saturating_add_signed(if action == Action::Right { 8 } else { -8 }).min(400);
+        }
+        Action::NextPane | Action::Right => navigate::cycle_pane(state, 1),
+        Action::PreviousPane | Action::Left => navigate::cycle_pane(state, -1),
+        Action::Pane1 | Action::Pane2 | Action::Pane3 | Action::Pane4 | Action::Pane5 => {
+            let number = action as usize - Action::Pane1 as usize;
+            state.here.focus = state.here.view.panes().get(number).copied().unwrap_or(focus);
+        }
+        Action::NextView => navigate::next_view(state),
+        Action::Zoom => state.is_zoomed ^= true,
+        Action::Wrap => state.wraps ^= true,
+        Action::Mouse => {
+            state.settings.mouse ^= true;
+            state.tell(if state.settings.mouse {
+                "The mouse now clicks and scrolls."
+            } else {
+                "The mouse now selects text."
+            });
+        }
+        Action::Down | Action::Up | Action::Top | Action::Bottom => lists::travel(state, action),
+        Action::PageDown | Action::PageUp | Action::HalfPageDown | Action::HalfPageUp => lists::travel(state, action),
+        Action::Filter => state.overlay = Some(Prompt::open(Purpose::Filter, &state.cursor(focus).filter)),
+        Action::NextMatch => lists::seek(state, 1, true),
+        Action::PreviousMatch => lists::seek(state, 1, false),
+        Action::SortNext | Action::SortPrevious | Action::SortReverse => lists::sort(state, action),
+        Action::Export => state.overlay = Some(Prompt::open(Purpose::SaveAs, "defrost-ticket.md")),
+        Action::Copy => return selection_text(state).map(Effect::Copy),
+        Action::CopyTicket => return Some(Effect::Copy(ticket(state))),
+        Action::Edit => return edit(state),
+        Action::Details => state.overlay = menus::details(state),
+        Action::Help => state.overlay = Some(menus::help(state)),
+        Action::Palette => state.overlay = Some(menus::palette(state)),
+        Action::ShowIdle | Action::PickProcess if state.here.view != View::Freeze => {
+            state.complain("That applies to the Freeze view.")
+        }
+        Action::ShowIdle => state.shows_idle ^= true,
+        Action::PickProcess => state.overlay = menus::processes(state),
+    }
+    None
+}
+
+pub fn ticket(state: &State) -> String {
+    markdown::render(&state.investigation.document())
+}
+
+/// The whole text, however little of it the pane had room for.
+fn selection_text(state: &State) -> Option<String> {
+    let cells = || state.selected(state.here.focus).map(|row| row.cells.iter().map(|cell| cell.text.plain()));
+    match state.here.focus {
+        Pane::Findings => Some(state.finding()?.title.plain()),
+        Pane::Stack => Some(state.frame()?.frame.to_string()),
+        Pane::Threads | Pane::Chain => {
+            let thread = state.thread()?;
+            let lines = [
+                vec![format!("{}, {}", thread.label().plain(), thread.state)],
+                thread.stack_lines(0..thread.stack.len()),
+            ]
+            .concat();
+            Some(lines.iter().map(|line| format!("{}\n", crate::text::printable(line))).collect())
+        }
+        Pane::Source => cells()?.next_back(),
+    }
+}
+
+fn edit(state: &mut State) -> Option<Effect> {
+    let Some((path, place)) = state.source_path().zip(state.here.subject.source.as_ref()) else {
+        state.complain("The selection has no line in the checkout to open.");
+        return None;
+    };
+    let browsed = (state.here.focus == Pane::Source).then(|| state.cursor(Pane::Source).row as u32 + 1);
+    Some(Effect::Edit(path, browsed.or(place.line).unwrap_or(1)))
+}

@@ -1,0 +1,164 @@
+//! Going in, going back, and keeping the panes on one subject.
+
+use super::{Effect, lists, menus};
+use crate::investigation::Update;
+use crate::report::finding::Target;
+use crate::tui::panes::{Pane, View};
+use crate::tui::state::{Position, State};
+
+const LONGEST_HISTORY: usize = 200;
+
+/// Adds a report to what is shown.
+pub fn take_in(state: &mut State, update: Update) {
+    let identity =
+        |state: &State| state.investigation.freeze.as_ref().map(|it| (it.path.clone(), it.report.entry, it.report.pid));
+    let before = identity(state);
+    state.investigation.apply(update);
+    state.findings = state.investigation.findings();
+    state.generation += 1;
+    if before.is_some() && before != identity(state) {
+        return show_other_freeze(state);
+    }
+    if !state.has_moved {
+        state.here.view = View::available(&state.investigation).first().copied().unwrap_or_default();
+        lists::refresh(state);
+        state.cursor_mut(Pane::Findings).row = 0;
+        return follow(state, Pane::Findings);
+    }
+    // The same frame may have gained its place in the checkout.
+    if state.here.view == View::Freeze && state.here.subject.source.is_none() {
+        show(state, &Target::Thread { thread: state.here.subject.thread, frame: state.here.subject.frame });
+    }
+}
+
+/// Thread numbers belong to one report, so places in the last one are forgotten.
+fn show_other_freeze(state: &mut State) {
+    state.earlier.retain(|position| position.view != View::Freeze);
+    state.later.clear();
+    (state.here.view, state.here.focus) = (View::Freeze, Pane::Findings);
+    for pane in View::Freeze.panes() {
+        state.here.cursors.remove(pane);
+        state.listings.remove(pane);
+    }
+    let culprit =
+        state.investigation.anr().and_then(|report| report.culprit()).map(|thread| thread.target()).unwrap_or_default();
+    show(state, &culprit);
+    lists::select(state, Pane::Findings, |target| *target == culprit);
+}
+
+/// Makes the other panes show what is selected in this one.
+pub fn follow(state: &mut State, pane: Pane) {
+    if let Some(target) = state.selected(pane).map(|row| row.target.clone()) {
+        show(state, &target);
+    }
+}
+
+pub fn show(state: &mut State, target: &Target) {
+    match *target {
+        Target::Nothing => {}
+        Target::Thread { thread, frame } => {
+            enter_view(state, View::Freeze);
+            (state.here.subject.thread, state.here.subject.frame) = (thread, frame);
+            show_source(state, state.frame().and_then(|view| view.place.clone()));
+            lists::refresh(state);
+            for pane in [Pane::Chain, Pane::Threads] {
+                lists::select(
+                    state,
+                    pane,
+                    |target| matches!(target, Target::Thread { thread: other, .. } if *other == thread),
+                );
+            }
+            lists::select(state, Pane::Stack, |other| other == target);
+        }
+    }
+}
+
+fn show_source(state: &mut State, place: Option<std::sync::Arc<crate::source::Place>>) {
+    if let Some(place) = &place {
+        let cursor = state.cursor_mut(Pane::Source);
+        (cursor.row, cursor.shift) = (place.line.unwrap_or(1).saturating_sub(1) as usize, 0);
+    }
+    state.here.subject.source = place;
+}
+
+fn enter_view(state: &mut State, view: View) {
+    state.here.view = view;
+    if !view.panes().contains(&state.here.focus) {
+        state.here.focus = view.panes().get(1).copied().unwrap_or_default();
+    }
+}
+
+pub fn remember(state: &mut State) {
+    state.has_moved = true;
+    state.later.clear();
+    state.earlier.push(state.here.clone());
+    state.earlier.drain(..state.earlier.len().saturating_sub(LONGEST_HISTORY));
+}
+
+pub fn open(state: &mut State) -> Option<Effect> {
+    let pane = state.here.focus;
+    let target = state.selected(pane)?.target.clone();
+    if pane == Pane::Findings && target == Target::Nothing {
+        state.overlay = menus::details(state);
+        return None;
+    }
+    if pane == Pane::Source {
+        return super::actions::perform(state, crate::tui::action::Action::Edit);
+    }
+    remember(state);
+    show(state, &target);
+    state.here.focus = state.here.view.inside(pane).unwrap_or(pane);
+    None
+}
+
+pub fn back(state: &mut State) -> Option<Effect> {
+    let pane = state.here.focus;
+    if !state.cursor(pane).filter.is_empty() {
+        state.cursor_mut(pane).filter.clear();
+    } else if state.is_zoomed {
+        state.is_zoomed = false;
+    } else if !state.earlier.is_empty() {
+        walk_history(state, false);
+    } else if state.loading.is_some() {
+        state.tell("Loading was cancelled. What had been read is still here.");
+        return Some(Effect::Cancel);
+    } else {
+        state.here.focus = state.here.view.panes()[0];
+    }
+    None
+}
+
+pub fn walk_history(state: &mut State, forward: bool) {
+    let (from, to) =
+        if forward { (&mut state.later, &mut state.earlier) } else { (&mut state.earlier, &mut state.later) };
+    let Some(position): Option<Position> = from.pop() else { return };
+    to.push(std::mem::replace(&mut state.here, position));
+    // The cursors count rows of the tables as they were then, so those are built afresh.
+    let stale: Vec<_> = state
+        .listings
+        .iter()
+        .filter(|(pane, listing)| listing.built_from != pane.inputs(state))
+        .map(|(pane, _)| *pane)
+        .collect();
+    state.listings.retain(|pane, _| !stale.contains(pane));
+}
+
+pub fn cycle_pane(state: &mut State, step: isize) {
+    let panes = state.here.view.panes();
+    let at = panes.iter().position(|&pane| pane == state.here.focus).unwrap_or(0);
+    state.here.focus = panes[(at + panes.len()).saturating_add_signed(step) % panes.len()];
+}
+
+pub fn next_view(state: &mut State) {
+    let views = View::available(&state.investigation);
+    let Some(&view) =
+        views.iter().cycle().skip_while(|&&view| views.contains(&state.here.view) && view != state.here.view).nth(1)
+    else {
+        return;
+    };
+    remember(state);
+    state.here.view = view;
+    state.here.focus = view.panes()[1];
+    lists::refresh(state);
+    follow(state, state.here.focus);
+}

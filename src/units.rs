@@ -1,0 +1,42 @@
+//! Numbers as people read them, the same in every locale.
+
+/// `1234567` as `1,234,567`.
+pub fn grouped(number: u64) -> String {
+    let digits = number.to_string();
+    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    groups.join(",")
+}
+
+pub fn bytes(count: u64) -> String {
+    let mut value = count as f64;
+    for unit in ["KiB", "MiB", "GiB"] {
+        value /= 1024.0;
+        if count >= 1024 && (value < 1024.0 || unit == "GiB") {
+            return format!("{value:.1} {unit}");
+        }
+    }
+    format!("{count} B")
+}
+
+/// Milliseconds below a second and seconds from there, with no trailing zeros.
+pub fn duration(ns: i64) -> String {
+    let ms = ns as f64 / 1e6;
+    let (number, unit) = match ms.abs() {
+        1000.0.. => (format!("{:.2}", ms / 1000.0), "s"),
+        1.0.. => (format!("{ms:.1}"), "ms"),
+        _ => (format!("{ms:.3}"), "ms"),
+    };
+    format!("{} {unit}", number.trim_end_matches('0').trim_end_matches('.'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_figure_takes_the_unit_that_fits() {
+        assert_eq!([bytes(1023), bytes(1024), bytes(56_916_000)], ["1023 B", "1.0 KiB", "54.3 MiB"]);
+        assert_eq!([duration(0), duration(100_000_000), duration(10_000_000_000)], ["0 ms", "100 ms", "10 s"]);
+        assert_eq!([grouped(999), grouped(1_234_567)], ["999", "1,234,567"]);
+    }
+}

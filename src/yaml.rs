@@ -1,0 +1,39 @@
+//! Reading the YAML that users write, with errors that name the file and line.
+
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+
+pub fn parse<T: DeserializeOwned + Default>(file: &str, text: &str) -> Result<T> {
+    let fail = |error: serde_yaml::Error| {
+        let message = error.to_string();
+        let repeated = message.split_once("duplicate entry with key ").and_then(|(_, key)| key.split('"').nth(1));
+        let line = error.location().map(|at| at.line());
+        let line = repeated.and_then(|key| second_use(text, key, line.unwrap_or(1))).or(line);
+        let cause = message.split(" at line ").next().unwrap_or_default();
+        mistake(file, line, cause, "Correct that line; quote values that start with `#`, `?`, `*` or `[`.")
+    };
+    // Typed maps keep the last of two equal keys without a word; `Value` refuses them.
+    match serde_yaml::from_str::<serde_yaml::Value>(text).map_err(fail)? {
+        serde_yaml::Value::Null => Ok(T::default()),
+        _ => serde_yaml::from_str(text).map_err(fail),
+    }
+}
+
+pub fn mistake(file: &str, line: Option<usize>, cause: &str, remedy: &str) -> Error {
+    Error::new(cause, remedy).in_file(line.map_or_else(|| file.to_owned(), |line| format!("{file}:{line}")))
+}
+
+/// The lines, counted from 1, on which `key` is set.
+pub fn lines_of<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = usize> + 'a {
+    let sets_key = move |line: &str| {
+        let name = line.trim_start().split_once(':').map(|(name, _)| name.trim_end().trim_matches(['"', '\'']));
+        name == Some(key)
+    };
+    text.lines().zip(1..).filter(move |(line, _)| sets_key(line)).map(|(_, number)| number)
+}
+
+/// The parser points at the start of the map; the mistake is where the key comes again.
+fn second_use(text: &str, key: &str, map_start: usize) -> Option<usize> {
+    lines_of(text, key).filter(|&line| line >= map_start).nth(1)
+}

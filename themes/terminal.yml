@@ -1,0 +1,20 @@
+# The terminal's own palette and background, so it suits light and dark alike.
+extends: mono
+styles:
+  title: { fg: cyan, bold: true }
+  border_focused: { fg: cyan }
+  key: { fg: cyan, bold: true }
+  literal: { fg: cyan }
+  app: { bold: true }
+  library: { fg: magenta }
+  danger: { fg: red, bold: true }
+  warning: { fg: yellow }
+  good: { fg: green }
+  match: { fg: magenta, bold: true, underline: true }
+  marked_line: { bold: true }
+  keyword: { fg: magenta }
+  string: { fg: green }
+  number: { fg: red }
+  type: { fg: cyan }
+  function: { fg: blue, bold: true }
+  annotation: { fg: yellow }
