@@ -48,10 +48,6 @@ impl Prose {
     pub fn plain(&self) -> String {
         printable(&self.0).into_owned()
     }
-
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
 }
 
 impl From<String> for Prose {

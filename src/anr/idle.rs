@@ -32,7 +32,7 @@ const VOCABULARY: &[Rest] = &[
         "kotlinx.coroutines.scheduling.CoroutineScheduler$Worker.park", "kotlinx.coroutines.scheduling.CoroutineScheduler$Worker.tryPark",
         "kotlinx.coroutines.DefaultExecutor.run",
     ]),
-    rest("runtime daemon", &["java.lang.Daemons$", "dalvik.system.VMRuntime.runHeapTasks"]),
+    rest("runtime daemon", &["java.lang.Daemons", "dalvik.system.VMRuntime.runHeapTasks"]),
     rest("binder pool", &["android::IPCThreadState::joinThreadPool", "android::IPCThreadState::getAndExecuteCommand",
         "android::hardware::IPCThreadState::joinThreadPool", "android::hardware::IPCThreadState::getAndExecuteCommand"]),
     rest("timer", &["java.util.TimerThread.mainLoop", "java.util.Timer$TimerImpl.run"]),

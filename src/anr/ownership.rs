@@ -100,7 +100,7 @@ impl Ownership {
         let is_named_app =
             |frame: &Frame| self.of(frame) == Owner::App && !frame.symbol().is_empty() && !frame.matches_any(GENERATED);
         let library_entry = || {
-            let is_library = |frame: &Frame| self.of(frame) == Owner::Library && !frame.matches_any(SCHEDULERS);
+            let is_library = |frame: &Frame| self.of(frame) == Owner::Library && !frame.matches_any(CARRIERS);
             let library = library_of(frames.iter().find(|frame| is_library(frame))?);
             frames.iter().rposition(|frame| is_library(frame) && library_of(frame) == library)
         };
@@ -164,9 +164,9 @@ fn native_owner(frame: &NativeFrame) -> Owner {
 /// In the app's packages, but written by a tool.
 const GENERATED: &[&str] = &["*$Stub$Proxy.", "*$$ExternalSynthetic", "*.$r8$lambda"];
 
-/// Library frames that run somebody else's task.
-const SCHEDULERS: &[&str] =
-    &["kotlinx.coroutines.scheduling.", "kotlinx.coroutines.DispatchedTask", "kotlinx.coroutines.internal."];
+/// Library frames that run somebody else's task, or carry somebody else's bytes.
+const CARRIERS: &[&str] =
+    &["okio.", "kotlinx.coroutines.scheduling.", "kotlinx.coroutines.DispatchedTask", "kotlinx.coroutines.internal."];
 
 /// How a thread waits or calls, as opposed to what for.
 #[rustfmt::skip]

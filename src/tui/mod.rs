@@ -4,6 +4,8 @@ mod action;
 mod app;
 mod clipboard;
 mod draw;
+#[cfg(test)]
+mod driver;
 mod editor;
 mod highlight;
 mod jobs;

@@ -1,1 +1,148 @@
+//! The real workbench, driven by keys and read as text.
 
+use ratatui::layout::Rect;
+
+use super::driver::Driver;
+use super::panes::Pane;
+
+fn fixture(name: &str, width: u16, height: u16) -> Driver {
+    Driver::open(&[format!("{}/fixtures/anr/{name}.txt", env!("CARGO_MANIFEST_DIR")).into()], width, height)
+}
+
+#[test]
+fn it_opens_on_the_root_of_the_chain_with_its_source() {
+    insta::assert_snapshot!(Driver::demo(160, 45).text());
+}
+
+#[test]
+fn a_small_terminal_has_two_panes_and_a_strip_has_them_side_by_side() {
+    insta::assert_snapshot!(fixture("dropbox-chain", 80, 24).text());
+    insta::assert_snapshot!(fixture("queued-behind-deadlock", 160, 12).text());
+}
+
+#[test]
+fn enter_goes_from_finding_to_thread_to_frame_to_source_and_esc_comes_back() {
+    let mut demo = Driver::demo(160, 45);
+    let path = ["enter", "enter", "enter", "esc", "[", "]", "esc", "esc", "esc"]
+        .map(|key| demo.press(key).app.state.here.focus);
+    use Pane::{Findings, Source, Stack, Threads};
+    assert_eq!(path, [Threads, Stack, Source, Stack, Threads, Stack, Threads, Findings, Findings]);
+}
+
+#[test]
+fn moving_in_one_pane_moves_the_others() {
+    Driver::demo(160, 45)
+        .press("2 g")
+        .shows(&["Stack · main", "▶ 13", "MailStore.kt"])
+        .press("4 j")
+        .shows(&["▶ 17", "InboxActivity.kt"]);
+}
+
+#[test]
+fn history_restores_the_selection_and_the_filter() {
+    let mut demo = Driver::demo(160, 45);
+    demo.press("3 / s y n c enter")
+        .shows(&["/sync 2/4", "Stack · mail-sync"])
+        .press("enter 3 esc g")
+        .shows(&["Stack · main"]);
+    demo.press("[").shows(&["/sync 2/4", "Stack · mail-sync"]);
+}
+
+#[test]
+fn idle_threads_are_counted_and_one_key_away() {
+    Driver::demo(160, 45)
+        .shows(&["8 idle threads, i shows them"])
+        .lacks("RenderThread")
+        .press("i 3 z")
+        .shows(&["RenderThread"]);
+}
+
+#[test]
+fn a_search_keeps_every_line_and_n_goes_to_the_next_match() {
+    let mut demo = Driver::demo(160, 45);
+    assert_eq!(
+        demo.press("5 g / e x e c S Q L enter").shows(&["/execSQL 2/39"]).app.state.cursor(Pane::Source).row,
+        19
+    );
+    assert_eq!(["n", "n", "N"].map(|key| demo.press(key).app.state.cursor(Pane::Source).row), [22, 19, 22]);
+}
+
+#[test]
+fn sorting_keeps_the_selection_on_its_thread() {
+    let mut demo = Driver::demo(160, 45);
+    demo.press("3 > >")
+        .shows(&["Tid▼", "Stack · indexer"])
+        .press("g")
+        .shows(&["Stack · OkHttp"])
+        .press("r g")
+        .shows(&["Tid▲", "Stack · main"]);
+}
+
+#[test]
+fn an_empty_pane_says_why() {
+    fixture("dropbox-chain", 160, 45).shows(&["pass --root"]);
+    Driver::demo(160, 45).press("4 g").shows(&["This frame is the platform's"]);
+}
+
+#[test]
+fn help_and_the_palette_come_from_the_keymap() {
+    let mut demo = Driver::demo(160, 45);
+    demo.press("?").shows(&["j down          Move down"]).press("q : z o o m enter").lacks("Lock chain");
+}
+
+#[test]
+fn the_export_asks_before_it_overwrites() {
+    let mut demo = Driver::demo(160, 45);
+    let path = demo.folder.path().join("t.md");
+    let save = |demo: &mut Driver| _ = demo.press("x ctrl-u").paste(&path.to_string_lossy()).press("enter");
+    save(&mut demo);
+    assert!(std::fs::read_to_string(&path).unwrap().starts_with("# Main is blocked on `MailStore`"));
+    std::fs::write(&path, "mine").unwrap();
+    save(&mut demo);
+    demo.shows(&["Replace it?"]).press("esc");
+    assert_eq!(std::fs::read_to_string(&path).unwrap(), "mine");
+}
+
+#[test]
+fn the_picker_reaches_other_entries_and_processes() {
+    fixture("dropbox-chain", 160, 45).shows(&["ANR 1 of 2"]).press("p down enter").shows(&["ANR 2 of 2"]);
+    fixture("bugreport-binder-deadlock", 160, 45)
+        .press("p v a u l t enter")
+        .shows(&["com.example.vault", "again: deadlock"]);
+}
+
+#[test]
+fn it_draws_at_every_size_down_to_one_cell() {
+    let mut demo = Driver::demo(160, 45);
+    for (width, height) in [1, 2, 9, 20, 59, 60, 119, 120]
+        .into_iter()
+        .flat_map(|width| [1, 2, 3, 8, 12, 20, 30].map(|height| (width, height)))
+    {
+        for keys in ["tab", "?", "esc :", "esc /", "esc"] {
+            assert_eq!(demo.resize(width, height).press(keys).buffer().area, Rect::new(0, 0, width, height));
+        }
+    }
+}
+
+#[cfg(unix)]
+mod on_a_terminal {
+    #[allow(dead_code, reason = "the binary's tests use the rest")]
+    mod pty {
+        include!("../../tests/cli/pty.rs");
+    }
+
+    /// Runs itself again on a pseudo-terminal, and panics there.
+    #[test]
+    fn the_terminal_is_restored_after_a_panic() {
+        if std::env::var_os("DEFROST_TEST_PANICS").is_some() {
+            let mut guard = crate::tui::terminal::Guard::take().unwrap();
+            guard.capture_mouse(true).unwrap();
+            let _ = std::thread::spawn(|| panic!("a job failed")).join();
+        }
+        let mut command = portable_pty::CommandBuilder::new(std::env::current_exe().unwrap());
+        command.args(["the_terminal_is_restored_after_a_panic", "--nocapture"]);
+        command.env("DEFROST_TEST_PANICS", "1");
+        command.env("RUST_BACKTRACE", "0");
+        pty::Pty::start(command, 80, 24).shows("a job failed").ends_restored(101);
+    }
+}

@@ -47,7 +47,7 @@ const PURPOSES: &[Sign] = &[
     sign(Io, "waiting for SharedPreferences to load", &["android.app.SharedPreferencesImpl.awaitLoadedLocked"]),
     sign(Io, "waiting for a database connection", &["android.database.sqlite.SQLiteConnectionPool.waitForConnection"]),
     sign(Io, "in a database call", &[
-        "android.database.sqlite.SQLiteConnection.", "libsqlite.so", "net.sqlcipher.database.", "net.zetetic.database.", "androidx.sqlite.driver.",
+        "android.database.sqlite.SQLiteConnection.", "net.sqlcipher.database.", "net.zetetic.database.", "androidx.sqlite.driver.",
         "io.realm.internal.OsSharedRealm.native",
     ]),
     sign(Gpu, "waiting for the render thread or the GPU", &[
@@ -62,7 +62,7 @@ const PURPOSES: &[Sign] = &[
     sign(Wait, "waiting for another thread to initialise a class", &["art::ClassLinker::WaitForInitializeClass"]),
     sign(Wait, "waiting for a java.util.concurrent lock", &[
         "java.util.concurrent.locks.ReentrantLock.lock", "java.util.concurrent.locks.ReentrantLock.tryLock",
-        "java.util.concurrent.locks.ReentrantReadWriteLock$", "java.util.concurrent.locks.StampedLock.",
+        "java.util.concurrent.locks.ReentrantReadWriteLock", "java.util.concurrent.locks.StampedLock.",
     ]),
     sign(Wait, "waiting on a latch", &["java.util.concurrent.CountDownLatch.await", "java.util.concurrent.CyclicBarrier.", "android.os.ConditionVariable.block"]),
     sign(Wait, "waiting for a permit", &["java.util.concurrent.Semaphore."]),
@@ -82,6 +82,7 @@ const MEANS: &[Sign] = &[
     sign(NativeLock, "waiting for a native mutex", &["*pthread_mutex_lock", "NonPI::MutexLock", "*pthread_rwlock_", "*mutex::lock", "*Mutex::lock_contended"]),
     sign(NativeLock, "waiting on a native condition", &["*pthread_cond_", "*condition_variable::wait", "sem_wait", "sem_timedwait", "pthread_join"]),
     sign(Network, "waiting on a socket", &["recvfrom", "__connect", "libcore.io.Linux.connect", "libcore.io.Linux.recvfrom", "libcore.io.Posix.recvfrom"]),
+    sign(Io, "in a database call", &["libsqlite.so"]),
     sign(Io, "reading or writing a file", &[
         "libcore.io.Linux.read", "libcore.io.Linux.write", "libcore.io.Linux.pread", "libcore.io.Linux.pwrite", "libcore.io.Linux.open", "libcore.io.Linux.close",
         "libcore.io.Linux.fsync", "libcore.io.Linux.fdatasync", "libcore.io.Linux.stat", "libcore.io.Linux.fstat", "libcore.io.Linux.access",

@@ -1,0 +1,106 @@
+"""Timing a command, or a workbench on a pseudo-terminal."""
+
+import fcntl
+import os
+import pty
+import select
+import statistics
+import struct
+import subprocess
+import sys
+import termios
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+DEFROST = ROOT / "target/release/defrost"
+WORK = ROOT / "target/bench"
+ENVIRONMENT = {
+    **os.environ,
+    "DEFROST_NO_RECORD": "1",
+    "ECHOLOT_NO_RECORD": "1",
+    "TERM": "xterm-256color",
+    "XDG_DATA_HOME": str(WORK / "data"),
+}
+Command = Sequence[str | Path]
+
+
+@dataclass
+class Cost:
+    seconds: float
+    mebibytes: float
+
+
+def run_once(command: Command, exit_code: int) -> Cost:
+    # GNU time reports the peak: a child forked from Python would count Python's own pages.
+    peak = WORK / "peak"
+    started = time.perf_counter()
+    done = subprocess.run(
+        ["/usr/bin/time", "-f", "%M", "-o", peak, *command],
+        stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=ENVIRONMENT, cwd=WORK / "empty",
+    )
+    seconds = time.perf_counter() - started
+    if done.returncode != exit_code:
+        sys.exit(f"{command} exited with {done.returncode}: {done.stderr.decode()[-400:]}")
+    return Cost(seconds, int(peak.read_text().split()[-1]) / 1024)
+
+
+def measure(name: str, command: Command, runs: int = 5, exit_code: int = 0) -> Cost:
+    """Prints and returns the median time and the largest peak."""
+    costs = [run_once(command, exit_code) for _ in range(runs)]
+    cost = Cost(statistics.median(c.seconds for c in costs), max(c.mebibytes for c in costs))
+    print(f"  {name:<52}{cost.seconds * 1000:>10.1f} ms{cost.mebibytes:>8.0f} MiB", flush=True)
+    return cost
+
+
+def compare(ours: Cost, peer: Cost) -> None:
+    print(f"  {'times faster':<52}{peer.seconds / ours.seconds:>10.1f}")
+
+
+def report_times(name: str, seconds: Sequence[float]) -> None:
+    print(f"  {name:<52}{statistics.median(seconds) * 1000:>10.1f} ms   worst {max(seconds) * 1000:.1f} ms", flush=True)
+
+
+class Workbench:
+    """defrost on a 160x45 terminal."""
+
+    def __init__(self, *arguments: str | Path) -> None:
+        self.master, slave = pty.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 45, 160, 0, 0))
+        self.started = time.perf_counter()
+        self.seen = b""
+        self.child = subprocess.Popen(
+            [DEFROST, *arguments], stdin=slave, stdout=slave, stderr=slave,
+            env=ENVIRONMENT, cwd=WORK / "empty", start_new_session=True,
+        )
+        os.close(slave)
+
+    def until(self, text: str) -> float:
+        """Seconds from the start until the text has been drawn."""
+        while text.encode() not in self.seen:
+            if not select.select([self.master], [], [], 120)[0]:
+                sys.exit(f"the workbench never drew {text!r}")
+            self.seen += os.read(self.master, 1 << 16)
+        return time.perf_counter() - self.started
+
+    def drain(self, quiet: float) -> float:
+        """Reads until the screen has been still for a while, and returns when it last changed."""
+        last = time.perf_counter()
+        while select.select([self.master], [], [], quiet)[0]:
+            os.read(self.master, 1 << 16)
+            last = time.perf_counter()
+        return last
+
+    def press(self, key: str) -> float:
+        """Seconds from the key to the last byte of its frame."""
+        pressed = time.perf_counter()
+        os.write(self.master, key.encode())
+        select.select([self.master], [], [], 5)
+        return self.drain(0.02) - pressed
+
+    def close(self) -> None:
+        self.child.kill()
+        self.child.wait()
+        os.close(self.master)

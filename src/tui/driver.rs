@@ -1,0 +1,114 @@
+//! Drives the workbench without a terminal, for tests and screenshots.
+
+use std::path::PathBuf;
+
+use crossterm::event::{Event, KeyEvent};
+use ratatui::buffer::Buffer;
+use ratatui::layout::Rect;
+use tempfile::TempDir;
+use unicode_width::UnicodeWidthStr;
+
+use super::app::App;
+use super::keymap::Key;
+use super::update::Effect;
+use super::{Keymap, Settings, Theme, draw};
+use crate::investigation::Request;
+
+pub struct Driver {
+    pub app: App,
+    /// The checkout.
+    pub folder: TempDir,
+    /// What the last event asked of the terminal.
+    pub effects: Vec<Effect>,
+}
+
+impl Driver {
+    pub fn demo(width: u16, height: u16) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let evidence = crate::demo::refresh(folder.path()).unwrap();
+        Self::start(folder, &evidence, width, height)
+    }
+
+    pub fn open(paths: &[PathBuf], width: u16, height: u16) -> Self {
+        Self::start(tempfile::tempdir().unwrap(), paths, width, height)
+    }
+
+    pub fn start(folder: TempDir, paths: &[PathBuf], width: u16, height: u16) -> Self {
+        let mut request = Request { root: folder.path().to_owned(), ..Request::default() };
+        request.add(paths).unwrap();
+        let settings = Settings {
+            theme: Theme::load("terminal", true).unwrap(),
+            keymap: Keymap::load("default").unwrap(),
+            true_colour: true,
+            ..Settings::default()
+        };
+        let mut driver =
+            Self { app: App::start(request, settings, Rect::new(0, 0, width, height)), folder, effects: Vec::new() };
+        driver.finish_jobs();
+        driver
+    }
+
+    fn finish_jobs(&mut self) {
+        loop {
+            let was_busy = self.app.jobs.is_busy();
+            match self.app.jobs.messages.try_recv() {
+                Ok(message) => self.effects.extend(self.app.receive(message)),
+                Err(_) if was_busy => std::thread::sleep(std::time::Duration::from_millis(1)),
+                Err(_) => return,
+            }
+        }
+    }
+
+    pub fn send(&mut self, event: Event) -> &mut Self {
+        self.effects = self.app.input(event);
+        self.finish_jobs();
+        self
+    }
+
+    /// Keys as a keymap spells them, with spaces between.
+    pub fn press(&mut self, keys: &str) -> &mut Self {
+        for key in keys.split(' ').map(|key| Key::parse(key).expect(key)) {
+            self.send(Event::Key(KeyEvent::new(key.code, key.modifiers)));
+        }
+        self
+    }
+
+    pub fn paste(&mut self, text: &str) -> &mut Self {
+        self.send(Event::Paste(text.to_owned()))
+    }
+
+    pub fn resize(&mut self, width: u16, height: u16) -> &mut Self {
+        self.send(Event::Resize(width, height))
+    }
+
+    pub fn buffer(&self) -> Buffer {
+        let mut buffer = Buffer::empty(self.app.state.screen);
+        draw::screen(&self.app.state, &mut buffer);
+        buffer
+    }
+
+    pub fn text(&self) -> String {
+        let buffer = self.buffer();
+        let line = |cells: &[ratatui::buffer::Cell]| {
+            // The cell after a wide character is its other half.
+            let shown = cells.iter().enumerate().filter(|(at, _)| *at == 0 || cells[at - 1].symbol().width() < 2);
+            shown.map(|(_, cell)| cell.symbol()).collect::<String>().trim_end().to_owned() + "\n"
+        };
+        buffer.content.chunks(buffer.area.width.into()).map(line).collect()
+    }
+
+    #[track_caller]
+    pub fn shows(&mut self, texts: &[&str]) -> &mut Self {
+        let screen = self.text();
+        for text in texts {
+            assert!(screen.contains(text), "no {text:?} on:\n{screen}");
+        }
+        self
+    }
+
+    #[track_caller]
+    pub fn lacks(&mut self, text: &str) -> &mut Self {
+        assert!(!self.text().contains(text), "{text:?} on:\n{}", self.text());
+        self
+    }
+}

@@ -1,0 +1,79 @@
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn the_source_is_told_by_how_threads_are_announced() {
+    for (name, source) in
+        [("dropbox-chain", "device"), ("crashlytics-chain", "crashlytics"), ("play-no-notes", "play_console")]
+    {
+        assert_eq!(anr_fixture(name)["source"], source);
+    }
+}
+
+#[test]
+fn the_first_entry_is_read_and_the_others_are_counted_and_reachable() {
+    let (sandbox, file) = (Sandbox::new(), fixture("anr/dropbox-chain.txt"));
+    let (first, second) = (sandbox.json(&["anr", &file]), sandbox.json(&["anr", &file, "--entry", "2"]));
+    assert_eq!([&first["entry"], &first["entries"], &second["entry"]], [1, 2, 2]);
+    assert_ne!(first["threads"], second["threads"]);
+    assert_has(&first["limits"], &["holds 2 ANRs"]);
+    sandbox.refuses(&["anr", &file, "--entry", "3"], &["dropbox-chain.txt", "from 1 to 2"]);
+    sandbox.refuses(&["anr", &file, "--entry", "0"], &["from 1 to 2"]);
+}
+
+#[test]
+fn a_cut_entry_counts_its_missing_threads_and_says_the_holder_may_be_one() {
+    let report = anr_fixture("dropbox-truncated");
+    assert_eq!(report["cut"], json!({"missing": 208}));
+    assert_has(&report["limits"], &["208 of the 212", "may be one of them"]);
+    assert_eq!(anr_fixture("dropbox-chain")["cut"], json!(null));
+}
+
+#[test]
+fn a_file_with_nothing_to_read_exits_2_with_the_reason() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("empty.txt", "")
+        .write("prose.txt", "It froze again.\n")
+        .write("banner.txt", dump(&[]))
+        .write("a.hprof", "JAVA PROFILE 1.0.3\0");
+    sandbox.refuses(&["anr", "absent.txt"], &["absent.txt", "no such file"]);
+    sandbox.refuses(&["anr", "empty.txt"], &["empty.txt", "no text"]);
+    sandbox.refuses(&["anr", "prose.txt"], &["prose.txt", "announces a thread", "dumpsys dropbox"]);
+    sandbox.refuses(&["anr", "banner.txt"], &["banner.txt", "announces a thread"]);
+    sandbox.refuses(&["anr", "a.hprof"], &["a heap dump", "defrost heap"]);
+    sandbox.refuses(&["anr", "."], &["folder"]);
+}
+
+#[test]
+fn a_dash_reads_standard_input() {
+    let file = std::fs::File::open(fixture("anr/crashlytics-chain.txt")).unwrap();
+    assert_has(Run::of(Sandbox::new().command(&["anr", "-"]).stdin(file)).out, &["# Main is blocked"]);
+}
+
+#[test]
+fn a_source_without_a_reason_is_named_and_the_record_that_has_one_is_pointed_at() {
+    assert_has(
+        &anr_fixture("crashlytics-chain")["limits"],
+        &["a Crashlytics export", "dumpsys dropbox", "a dump is one moment"],
+    );
+}
+
+#[test]
+fn lines_that_could_not_be_read_are_counted() {
+    let text = dump(&[thread("main", 1, "Runnable", &["com.app.A.a", "- what is this", "com.app.A.b"])]);
+    assert_eq!(anr(&text)["unread_lines"], 1);
+}
+
+#[test]
+fn markdown_shows_the_six_busiest_processes_and_json_all_of_them() {
+    let rows: String = (1..=8).map(|n| format!("  {n}% {n}/kworker/0:{n}: 1% user + 0% kernel\n")).collect();
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.txt",
+        format!("CPU usage from 0ms to 5000ms later:\n{rows}36% TOTAL: 9% user\n{}", dump(&[idle_main()])),
+    );
+    assert_eq!(each(&sandbox.json(&["anr", "a.txt"])["load"], "pid"), json!([8, 7, 6, 5, 4, 3, 2, 1]));
+    assert_eq!(sandbox.out(&["anr", "a.txt"]).matches("kworker/0:").count(), 6);
+}

@@ -1,0 +1,12 @@
+//! The binary, held to its interface.
+
+mod anr_chains;
+mod anr_checkout;
+mod anr_reading;
+mod anr_threads;
+mod conventions;
+#[cfg(unix)]
+mod pty;
+mod support;
+#[cfg(unix)]
+mod terminal;

@@ -1,0 +1,141 @@
+//! Running the real binary in a folder of its own.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+pub const BINARY: &str = env!("CARGO_BIN_EXE_defrost");
+
+pub fn fixture(path: &str) -> String {
+    format!("{}/fixtures/{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// A working directory and a home that no other test shares.
+pub struct Sandbox {
+    folder: tempfile::TempDir,
+}
+
+pub struct Run {
+    pub exit: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        let sandbox = Self { folder: tempfile::tempdir().unwrap() };
+        std::fs::create_dir(sandbox.path("")).unwrap();
+        sandbox
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.folder.path().join("work").join(path)
+    }
+
+    pub fn home(&self) -> PathBuf {
+        self.folder.path().join("home")
+    }
+
+    pub fn write(&self, path: &str, contents: impl AsRef<[u8]>) -> &Self {
+        let path = self.path(path);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, contents).unwrap();
+        self
+    }
+
+    pub fn read(&self, path: &str) -> String {
+        std::fs::read_to_string(self.path(path)).unwrap()
+    }
+
+    /// All that the binary sees of the environment. No proxy is among it, and no mirror that exists.
+    pub fn environment(&self) -> Vec<(&'static str, std::ffi::OsString)> {
+        let mut variables = vec![("TERM", "xterm-256color".into()), ("DEFROST_TP_MIRROR", "file:none".into())];
+        for name in ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"] {
+            variables.push((name, self.home().into()));
+        }
+        variables.extend(["PATH", "SYSTEMROOT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+        variables
+    }
+
+    pub fn command(&self, args: &[&str]) -> Command {
+        let mut command = Command::new(BINARY);
+        command.args(args).current_dir(self.path("")).env_clear().envs(self.environment()).stdin(Stdio::null());
+        command
+    }
+
+    pub fn run(&self, args: &[&str]) -> Run {
+        Run::of(&mut self.command(args))
+    }
+
+    /// Stdout of a run that must succeed.
+    pub fn out(&self, args: &[&str]) -> String {
+        let run = self.run(args);
+        assert_eq!(run.exit, 0, "{args:?}: {}", run.err);
+        run.out
+    }
+
+    pub fn json(&self, args: &[&str]) -> Value {
+        serde_json::from_str(&self.out(&[args, &["--json"]].concat())).unwrap()
+    }
+
+    /// Checks for exit 2 and one message that holds all of `words`.
+    pub fn refuses(&self, args: &[&str], words: &[&str]) {
+        let run = self.run(args);
+        assert_eq!(run.exit, 2, "{args:?}: {}", run.out);
+        assert_has(&run.err, words);
+        assert_eq!(run.err.matches("defrost: ").count(), 1, "{}", run.err);
+    }
+}
+
+impl Run {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { exit: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+    }
+}
+
+#[track_caller]
+pub fn assert_has(text: impl ToString, words: &[&str]) {
+    let text = text.to_string();
+    for word in words {
+        assert!(text.contains(word), "no {word:?} in:\n{text}");
+    }
+}
+
+/// One key of every object in a list.
+pub fn each(list: &Value, key: &str) -> Value {
+    list.as_array().unwrap().iter().map(|item| item[key].clone()).collect()
+}
+
+pub fn text_of(path: impl AsRef<Path>) -> String {
+    std::fs::read_to_string(path).unwrap()
+}
+
+/// An ART thread. A line that starts with `-` or `native:` is kept, and any other is a Java frame.
+pub fn thread(name: &str, tid: u32, state: &str, lines: &[&str]) -> String {
+    let line = |line: &&str| match *line {
+        kept if kept.starts_with(['-', '|']) || kept.starts_with("native:") => format!("  {kept}\n"),
+        whole if whole.ends_with(')') => format!("  at {whole}\n"),
+        symbol => format!("  at {symbol}({}.java:10)\n", symbol.rsplit('.').nth(1).unwrap().split('$').next().unwrap()),
+    };
+    format!("\"{name}\" prio=5 tid={tid} {state}\n{}\n", lines.iter().map(line).collect::<String>())
+}
+
+pub fn dump(threads: &[String]) -> String {
+    format!("----- pid 70 at 2026-01-02 03:04:05 -----\nCmd line: com.app\n\n{}----- end 70 -----\n", threads.concat())
+}
+
+pub fn idle_main() -> String {
+    thread("main", 1, "Native", &["android.os.MessageQueue.nativePollOnce(Native method)", "android.os.Looper.loop"])
+}
+
+/// The JSON report on a text.
+pub fn anr(text: &str) -> Value {
+    Sandbox::new().write("anr.txt", text).json(&["anr", "anr.txt"])
+}
+
+pub fn anr_fixture(name: &str) -> Value {
+    Sandbox::new().json(&["anr", &fixture(&format!("anr/{name}.txt"))])
+}

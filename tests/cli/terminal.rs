@@ -1,0 +1,69 @@
+//! The workbench on a real terminal.
+
+use portable_pty::CommandBuilder;
+
+use crate::pty::Pty;
+use crate::support::*;
+
+pub fn start(sandbox: &Sandbox, args: &[&str], variables: &[(&str, &str)]) -> Pty {
+    let mut command = CommandBuilder::new(BINARY);
+    command.args(args);
+    command.cwd(sandbox.path(""));
+    command.env_clear();
+    sandbox.environment().into_iter().for_each(|(name, value)| command.env(name, value));
+    variables.iter().for_each(|(name, value)| command.env(name, value));
+    Pty::start(command, 160, 45)
+}
+
+fn signal(pty: &Pty, name: &str) {
+    assert!(
+        std::process::Command::new("sh")
+            .arg("-c")
+            .arg(format!("kill -{name} {}", pty.child.process_id().unwrap()))
+            .status()
+            .unwrap()
+            .success()
+    );
+}
+
+#[test]
+fn it_starts_moves_resizes_and_quits_with_the_terminal_restored() {
+    let sandbox = Sandbox::new();
+    let mut pty = start(&sandbox, &["demo", "--mouse"], &[]);
+    pty.shows("▶ 23")
+        .press("2k")
+        .shows("▶ 11")
+        .until(|screen, _| screen.mouse_protocol_mode() != vt100::MouseProtocolMode::None);
+    pty.resize(80, 24)
+        .until(|screen, _| screen.contents().contains("Lock chain") && !screen.contents().contains("3 Threads"));
+    pty.resize(1, 1).resize(160, 45).shows("3 Threads").press("q").ends_restored(0);
+}
+
+#[test]
+fn the_terminal_is_restored_after_a_signal_and_after_ctrl_c() {
+    let sandbox = Sandbox::new();
+    for (name, exit) in [("TERM", 143), ("HUP", 129)] {
+        let mut pty = start(&sandbox, &["demo", "--mouse"], &[]);
+        signal(pty.shows("Findings"), name);
+        pty.ends_restored(exit);
+    }
+    start(&sandbox, &["demo"], &[]).shows("Findings").press("?").shows("Everywhere").press("\u{3}").ends_restored(0);
+}
+
+#[test]
+fn evidence_that_cannot_be_read_ends_in_one_message_on_a_restored_terminal() {
+    let sandbox = Sandbox::new();
+    start(sandbox.write("notes.txt", "nothing here"), &["notes.txt"], &[])
+        .shows("defrost: notes.txt: nothing in it")
+        .ends_restored(2);
+}
+
+#[test]
+fn without_colour_the_selection_is_still_reversed() {
+    let sandbox = Sandbox::new();
+    start(&sandbox, &["demo"], &[("NO_COLOR", "1")]).shows("▶ 23").press("3").until(|screen, _| {
+        let cells = || (2..45).flat_map(|row| (0..160).filter_map(move |column| screen.cell(row, column)));
+        cells().filter(|cell| cell.inverse()).count() > 70
+            && cells().all(|cell| cell.fgcolor() == vt100::Color::Default)
+    });
+}
