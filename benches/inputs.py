@@ -1,6 +1,7 @@
 """The benchmarks' inputs, made once under target/bench from the demo's report."""
 
 import re
+import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -46,3 +47,33 @@ def checkout(files: int) -> Path:
             (root / source.name).write_bytes(source.read_bytes())
 
     return cached(f"checkout-{files}", make)
+
+
+def reports(count: int) -> Path:
+    def make(folder: Path) -> None:
+        folder.mkdir()
+        text = report_text(100_000)
+        for number in range(count):
+            (folder / f"{number}.txt").write_text(text.replace("SearchIndex.rebuild", f"SearchIndex.step{chr(97 + number % 26)}"))
+
+    return cached(f"reports-{count}", make)
+
+
+def bugreport(megabytes: int) -> Path:
+    """A fiftieth is the stacks of every process, as in a real one; the rest is log and dumpsys."""
+    stacks = "----- pid" + report_text(100_000).partition("----- pid")[2]
+    processes = [stacks.replace("8120", str(9000 + n)).replace("line: com.example.plume", f"line: com.example.app{n}") for n in range(megabytes // 5)]
+    log = "03-09 08:41:22.118  1377  1460 D SensorService: batch of 12 samples for handle 0x1f, latency 200 ms\n"
+    filler = log * (megabytes * 490_000 // len(log))
+    sections = {"SYSTEM LOG": filler, "VM TRACES JUST NOW": "".join(processes), "VM TRACES AT LAST ANR": stacks, "DUMPSYS": filler}
+    body = (f"------ {title} (command) ------\n{text}" for title, text in sections.items())
+    return cached(f"bugreport-{megabytes}.txt", lambda path: path.write_text("== dumpstate: 2026-03-09\n" + "".join(body)))
+
+
+def zip_bomb() -> Path:
+    def make(path: Path) -> None:
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, archive.open("bugreport.txt", "w") as member:
+            for _ in range(1100):
+                member.write(b" " * (1 << 20))
+
+    return cached("inflates.zip", make)

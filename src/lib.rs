@@ -15,6 +15,8 @@ mod progress;
 mod report;
 mod run_log;
 mod source;
+#[cfg(test)]
+mod testing;
 mod text;
 mod tui;
 mod units;

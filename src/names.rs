@@ -2,7 +2,7 @@
 
 /// Everything before the last dot: a member's class, or a class's package.
 pub fn parent(name: &str) -> &str {
-    name.rsplit_once('.').map_or("", |(parent, _)| parent)
+    &name[..name.bytes().rposition(|byte| byte == b'.').unwrap_or(0)]
 }
 
 /// Everything after the last dot.
@@ -31,7 +31,16 @@ pub fn outermost(class: &str) -> &str {
 }
 
 pub fn is_in_package(name: &str, package: &str) -> bool {
-    name.strip_prefix(package).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    matches!(name.as_bytes().get(package.len()), None | Some(b'.')) && starts_with(name, package)
+}
+
+/// Stacks are tested against hundreds of prefixes. Nearly all fail on these two bytes, without a call to compare.
+#[inline]
+pub fn starts_with(name: &str, prefix: &str) -> bool {
+    let (name, prefix) = (name.as_bytes(), prefix.as_bytes());
+    name.first() == prefix.first()
+        && name.get(prefix.len().wrapping_sub(1)) == prefix.last()
+        && name.starts_with(prefix)
 }
 
 /// Whether R8 or ProGuard wrote the class's name: a few lower-case letters, or a letter and digits.
@@ -58,7 +67,7 @@ pub fn is_symbol_char(c: char) -> bool {
 
 /// `package.Class.method`, as opposed to a C function or its compiler-made `.part.0`.
 pub fn is_qualified_method(symbol: &str) -> bool {
-    symbol.matches('.').count() >= 2
+    memchr::memchr_iter(b'.', symbol.as_bytes()).nth(1).is_some()
         && symbol.chars().all(is_symbol_char)
         && symbol.split('.').all(|part| part.starts_with(|c: char| !c.is_ascii_digit()))
         && !symbol.starts_with('_')

@@ -95,20 +95,25 @@ impl Frame {
 
     /// A pattern is the start of the symbol, `*part` of it, the whole of it ended by `$`, or a library: `libc.so`.
     pub fn matches(&self, pattern: &str) -> bool {
-        let symbol = self.symbol();
+        self.matches_any(&[pattern])
+    }
+
+    #[inline(always)]
+    fn symbol_matches(&self, symbol: &str, pattern: &str) -> bool {
         match (pattern.as_bytes(), self) {
             ([b'*', ..], _) => symbol.contains(&pattern[1..]),
             ([.., b'$'], Self::Java(_)) => symbol == &pattern[..pattern.len() - 1],
             ([start @ .., b'$'], Self::Native(_)) => {
-                symbol.as_bytes().strip_prefix(start).is_some_and(|rest| matches!(rest, [] | [b'(', ..]))
+                matches!(symbol.as_bytes().get(start.len()), None | Some(b'(')) && symbol.as_bytes().starts_with(start)
             }
             ([b'l', b'i', b'b', .., b'.', b's', b'o'], Self::Native(frame)) => frame.path.ends_with(pattern),
-            _ => symbol.starts_with(pattern),
+            _ => names::starts_with(symbol, pattern),
         }
     }
 
     pub fn matches_any(&self, patterns: &[&str]) -> bool {
-        patterns.iter().any(|pattern| self.matches(pattern))
+        let symbol = self.symbol();
+        patterns.iter().any(|pattern| self.symbol_matches(symbol, pattern))
     }
 
     /// `Class.method`, or a native function, or its library when the function is unknown.

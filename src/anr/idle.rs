@@ -75,10 +75,9 @@ const NATIVE_POLL: &[&str] =
 
 /// How the thread rests, or `None` if it was doing something. Not for the main thread: see [`is_at_looper`].
 pub fn rest_of(thread: &Thread, ownership: &Ownership) -> Option<&'static str> {
-    let app_frame = ownership.first_app_frame(thread);
-    let is_runtime = RUNTIME_THREADS.iter().any(|name| thread.name.starts_with(name))
+    let is_runtime = RUNTIME_THREADS.iter().any(|name| crate::names::starts_with(&thread.name, name))
         || DALVIK_THREADS.contains(&thread.name.as_str());
-    if is_runtime && app_frame.is_none() {
+    if is_runtime && ownership.first_app_frame(thread).is_none() {
         return Some("runtime");
     }
     if thread.state == State::Blocked || thread.state == State::Runnable || thread.has(SERVING) || thread.has(CALLING) {
@@ -100,12 +99,13 @@ pub fn rest_of(thread: &Thread, ownership: &Ownership) -> Option<&'static str> {
     if thread.state.is_running() || thread.kernel_state == Some('D') {
         return None;
     }
-    let found = VOCABULARY
-        .iter()
-        .filter_map(|rest| Some((thread.frames.iter().rposition(|frame| frame.matches_any(rest.frames))?, rest)));
+    let rest_in =
+        |(at, frame): (usize, &Frame)| Some((at, VOCABULARY.iter().find(|rest| frame.matches_any(rest.frames))?));
     // The deepest decides: a timer asleep inside the app's task is running that task.
-    let (at, rest) = found.max_by_key(|(at, _)| *at)?;
-    let has_work_above = thread.frames[..at].iter().any(|frame| ownership.of(frame) == Owner::App);
+    let (at, rest) = thread.frames.iter().enumerate().rev().find_map(rest_in)?;
+    // A pool thread that is fetching its next task has none, even if the queue is the app's own.
+    let has_work_above = !thread.frames[at].matches("java.util.concurrent.ThreadPoolExecutor.getTask")
+        && thread.frames[..at].iter().any(|frame| ownership.of(frame) == Owner::App);
     let is_called = !rest.whoever_calls
         && thread.frames.iter().any(|frame| frame.java().is_some() && ownership.of(frame) == Owner::App);
     (!has_work_above && !is_called).then_some(rest.name)

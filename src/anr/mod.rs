@@ -10,6 +10,8 @@ pub mod ownership;
 mod paste;
 mod read;
 pub mod scene;
+#[cfg(test)]
+mod tests;
 pub mod trigger;
 pub mod verdict;
 

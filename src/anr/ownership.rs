@@ -1,7 +1,9 @@
 //! Whose code a frame is: the app's, a library's or the platform's.
 
 use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::frame::{Frame, NativeFrame};
@@ -96,35 +98,31 @@ impl Ownership {
     /// The frame that says most about a thread: the app's topmost; else where a library was entered; else the first
     /// below the plumbing.
     pub fn nearest(&self, thread: &Thread) -> Option<usize> {
-        let frames = &thread.frames;
-        let is_named_app =
-            |frame: &Frame| self.of(frame) == Owner::App && !frame.symbol().is_empty() && !frame.matches_any(GENERATED);
+        let (frames, owners) = (&thread.frames, thread.frames.iter().map(|frame| self.of(frame)).collect::<Vec<_>>());
+        let owned_by =
+            |wanted: Owner| frames.iter().enumerate().filter(|(at, _)| owners[*at] == wanted).collect::<Vec<_>>();
+        let app = owned_by(Owner::App);
+        let written = app.iter().find(|(_, frame)| !frame.symbol().is_empty() && !frame.matches_any(GENERATED));
         let library_entry = || {
-            let is_library = |frame: &Frame| self.of(frame) == Owner::Library && !frame.matches_any(CARRIERS);
-            let library = library_of(frames.iter().find(|frame| is_library(frame))?);
-            frames.iter().rposition(|frame| is_library(frame) && library_of(frame) == library)
+            let mut libraries = owned_by(Owner::Library).into_iter().filter(|(_, frame)| !frame.matches_any(CARRIERS));
+            let (top, frame) = libraries.next()?;
+            Some(libraries.rfind(|(_, below)| library_of(below) == library_of(frame)).map_or(top, |(at, _)| at))
         };
         let below_plumbing = || frames.iter().position(|frame| !is_plumbing(frame));
         let first = (!frames.is_empty()).then_some(0);
-        frames
-            .iter()
-            .position(is_named_app)
-            .or_else(|| self.first_app_frame(thread))
-            .or_else(library_entry)
-            .or_else(below_plumbing)
-            .or(first)
+        written.or(app.first()).map(|(at, _)| *at).or_else(library_entry).or_else(below_plumbing).or(first)
     }
 }
 
 /// The owner that the lists give, if any does.
 pub fn listed(class: &str) -> Option<Owner> {
-    let longest = |packages: &[&str]| {
-        packages.iter().filter(|package| names::is_in_package(class, package)).map(|package| package.len()).max()
-    };
-    match (longest(PLATFORM), longest(LIBRARIES)) {
-        (None, None) => None,
-        (platform, library) => Some(if library > platform { Owner::Library } else { Owner::Platform }),
-    }
+    const MOST_PARTS: usize = 4;
+    static OWNERS: LazyLock<FxHashMap<&str, Owner>> = LazyLock::new(|| {
+        let platform = PLATFORM.iter().map(|package| (*package, Owner::Platform));
+        platform.chain(LIBRARIES.iter().map(|package| (*package, Owner::Library))).collect()
+    });
+    let ends = class.bytes().chain([b'.']).enumerate().filter(|(_, byte)| *byte == b'.').take(MOST_PARTS);
+    ends.filter_map(|(end, _)| OWNERS.get(&class[..end]).copied()).last()
 }
 
 /// The name that a lead goes by: `androidx.work`, `okhttp3`, `libflutter.so`.

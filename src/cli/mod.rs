@@ -2,6 +2,7 @@
 
 mod anr;
 mod demo;
+mod group;
 mod options;
 mod output;
 mod workbench;
@@ -39,6 +40,7 @@ struct Cli {
 enum Command {
     Demo(demo::Args),
     Anr(anr::Args),
+    Group(group::Args),
 }
 
 /// How a command that ran to its end turned out.
@@ -78,6 +80,7 @@ fn dispatch(cli: Cli, _facts: &mut run_log::Facts) -> Result<Outcome> {
     match cli.command {
         Some(Command::Anr(args)) => anr::run(&args, &context),
         Some(Command::Demo(args)) => demo::run(&args, &context),
+        Some(Command::Group(args)) => group::run(&args, &context),
         None => workbench::run(&cli.workbench, &context),
     }
 }

@@ -1,16 +1,18 @@
 //! Reading the evidence, quickest answer first. Each step publishes its result, so a workbench can show it at once.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Evidence, Freeze, Investigation, Update};
 use crate::anr::model::Dump;
 use crate::anr::{self, scene::Choice};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::input::{self, Kind};
 use crate::progress::Progress;
 use crate::report::anr::AnrReport;
+use crate::report::group::GroupReport;
 use crate::source::Checkout;
+use crate::text::counted;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -70,7 +72,7 @@ impl Task<'_> {
         self.judge(path, dump, choice)
     }
 
-    fn fail(&mut self, error: crate::error::Error) {
+    fn fail(&mut self, error: Error) {
         if !self.progress.is_cancelled() {
             self.publish(Update::Problem(error));
         }
@@ -82,15 +84,33 @@ impl Task<'_> {
     }
 
     fn reports(&mut self) -> Result<()> {
-        let Some(path) = self.request.paths_of(&[Kind::Text, Kind::Zip]).into_iter().next() else { return Ok(()) };
-        self.progress.step(&format!("Reading {}", input::file_name(&path)))?;
-        self.open_report(path, &self.request.choice)
+        let paths = self.request.paths_of(&[Kind::Text, Kind::Zip]);
+        if let [path] = paths.as_slice() {
+            self.progress.step(&format!("Reading {}", input::file_name(path)))?;
+            self.open_report(path.clone(), &self.request.choice)?;
+        }
+        let only = self.known.freeze.as_ref().filter(|_| paths.len() == 1).map(|freeze| freeze.dump.clone());
+        if paths.is_empty() || only.as_ref().is_some_and(|dump| dump.entries.len() == 1) {
+            return Ok(());
+        }
+        let load = |path: &Path| only.clone().map_or_else(|| anr::load(path).map(Arc::new), Ok);
+        let groups = Arc::new(GroupReport::read(&paths, load, self.progress)?);
+        let Some(example) = groups.groups.first().map(|group| group.example.clone()) else {
+            let cause = format!("none of the {} holds an ANR", counted(paths.len(), "text file"));
+            return Err(Error::new(cause, anr::HOW_TO_GET_STACKS).in_file(input::name_of(&paths[0])));
+        };
+        self.publish(Update::Groups(groups));
+        if only.is_some() {
+            Ok(())
+        } else {
+            self.open_report(example.path, &Choice { entry: Some(example.entry), process: None })
+        }
     }
 
     fn judge(&mut self, path: PathBuf, dump: Arc<Dump>, choice: &Choice) -> Result<()> {
         let report = AnrReport::new(&dump, choice, self.known.checkout.as_deref())
             .map_err(|error| error.in_file(input::name_of(&path)))?;
-        let freeze = Arc::new(Freeze { path, dump, report });
+        let freeze = Arc::new(Freeze { path, dump, choice: choice.clone(), report });
         self.publish(Update::Freeze(freeze));
         Ok(())
     }
@@ -101,7 +121,7 @@ impl Task<'_> {
         let checkout = Arc::new(Checkout::scan(&self.request.root));
         self.publish(Update::Checkout(checkout.clone()));
         match self.known.freeze.clone().filter(|_| !checkout.is_empty()) {
-            Some(freeze) => self.judge(freeze.path.clone(), freeze.dump.clone(), &self.request.choice),
+            Some(freeze) => self.judge(freeze.path.clone(), freeze.dump.clone(), &freeze.choice),
             None => Ok(()),
         }
     }

@@ -8,11 +8,13 @@ use std::sync::Arc;
 pub use load::{Request, Task};
 
 use crate::anr::model::Dump;
+use crate::anr::scene::Choice;
 use crate::error::Error;
 use crate::input::Kind;
 use crate::report::anr::AnrReport;
 use crate::report::document::Document;
 use crate::report::finding::{Finding, Rank, Target};
+use crate::report::group::GroupReport;
 use crate::source::Checkout;
 use crate::text::{lit, prose};
 
@@ -27,6 +29,7 @@ pub struct Evidence {
 pub struct Investigation {
     pub checkout: Option<Arc<Checkout>>,
     pub freeze: Option<Arc<Freeze>>,
+    pub groups: Option<Arc<GroupReport>>,
     /// Evidence that could not be read.
     pub problems: Vec<Error>,
 }
@@ -35,6 +38,7 @@ pub struct Investigation {
 pub struct Freeze {
     pub path: PathBuf,
     pub dump: Arc<Dump>,
+    pub choice: Choice,
     pub report: AnrReport,
 }
 
@@ -42,6 +46,7 @@ pub struct Freeze {
 pub enum Update {
     Checkout(Arc<Checkout>),
     Freeze(Arc<Freeze>),
+    Groups(Arc<GroupReport>),
     Problem(Error),
 }
 
@@ -50,6 +55,7 @@ impl Investigation {
         match update {
             Update::Checkout(checkout) => self.checkout = Some(checkout),
             Update::Freeze(freeze) => self.freeze = Some(freeze),
+            Update::Groups(groups) => self.groups = Some(groups),
             Update::Problem(error) => self.problems.push(error),
         }
     }
@@ -62,8 +68,17 @@ impl Investigation {
         self.freeze.is_none()
     }
 
+    /// The groups, when the evidence is a pile of reports rather than one story.
+    pub fn leading_groups(&self) -> Option<&GroupReport> {
+        let mut members = self.groups.iter().flat_map(|report| &report.groups).flat_map(|group| &group.members);
+        let first = members.next()?;
+        self.groups.as_deref().filter(|_| members.any(|member| member.path != first.path))
+    }
+
     pub fn findings(&self) -> Vec<Finding> {
-        let mut findings = self.anr().map(AnrReport::findings).unwrap_or_default();
+        let mut findings =
+            self.groups.as_ref().map(|groups| groups.findings(self.leading_groups().is_some())).unwrap_or_default();
+        findings.extend(self.anr().map(AnrReport::findings).unwrap_or_default());
         findings.extend(
             self.problems
                 .iter()
@@ -74,6 +89,9 @@ impl Investigation {
     }
 
     pub fn document(&self) -> Document {
-        self.anr().map(AnrReport::document).unwrap_or_default()
+        self.leading_groups()
+            .map(GroupReport::document)
+            .or_else(|| self.anr().map(AnrReport::document))
+            .unwrap_or_default()
     }
 }

@@ -28,7 +28,15 @@ pub enum Target {
     #[default]
     Nothing,
     /// An index into the ANR report's `all`, and one into that thread's stack.
-    Thread { thread: usize, frame: Option<usize> },
+    Thread {
+        thread: usize,
+        frame: Option<usize>,
+    },
+    Group(usize),
+    Member {
+        group: usize,
+        member: usize,
+    },
 }
 
 impl Finding {

@@ -51,6 +51,10 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
     let [top, rest] = Layout::vertical([Length((area.height * 3 / 10).min(14)), Fill(1)]).areas(area);
     let has_any_source = state.investigation.anr().is_some_and(|report| !report.places.is_empty());
     let (left, right): (&[(Pane, u16)], &[(Pane, u16)]) = match state.here.view {
+        View::Groups => {
+            return [vec![(Pane::Findings, top)], column(state, &[(Pane::Groups, 2), (Pane::Members, 1)], rest)]
+                .concat();
+        }
         View::Freeze if has_any_source => {
             (&[(Pane::Chain, 1), (Pane::Threads, 4), (Pane::Stack, 5)], &[(Pane::Source, 1)])
         }

@@ -42,6 +42,7 @@ pub struct Position {
 pub struct Subject {
     pub thread: usize,
     pub frame: Option<usize>,
+    pub group: usize,
     pub source: Option<Arc<Place>>,
 }
 
@@ -59,6 +60,8 @@ pub struct State {
     pub later: Vec<Position>,
     /// Until the user moves, the selection stays on the top finding as findings arrive.
     pub has_moved: bool,
+    /// The user asked for another report, which is shown as soon as it has been read.
+    pub awaits_report: bool,
     pub listings: HashMap<Pane, Listing>,
     pub overlay: Option<Overlay>,
     pub screen: Rect,

@@ -163,16 +163,22 @@ impl Listing {
 
     pub fn matches(&self, row: usize, filter: &str) -> bool {
         let cells = self.table.rows[row].cells.iter().zip(&self.table.columns).filter(|(_, column)| !column.is_number);
-        let is_match = |text: &Styled| match self.table.is_searched {
+        let is_match = |text: &Styled| match self.is_literal(text) {
             true => !literal_positions(&text.plain(), filter).is_empty(),
             false => is_subsequence(filter, text.0.iter().flat_map(|span| span.text.chars())),
         };
         cells.into_iter().any(|(cell, _)| is_match(&cell.text))
     }
 
+    /// Names are matched loosely. A sentence would match nearly anything that way.
+    fn is_literal(&self, text: &Styled) -> bool {
+        self.table.is_searched
+            || text.0.iter().flat_map(|span| span.text.bytes()).filter(|&byte| byte == b' ').nth(3).is_some()
+    }
+
     /// The characters of a cell that the filter matched.
     pub fn positions(&self, text: &Styled, filter: &str) -> Vec<usize> {
-        match (filter, self.table.is_searched) {
+        match (filter, self.is_literal(text)) {
             ("", _) => Vec::new(),
             (_, true) => literal_positions(&text.plain(), filter),
             (_, false) => fuzzy(&text.plain(), filter).map(|(_, positions)| positions).unwrap_or_default(),

@@ -112,6 +112,16 @@ fn the_picker_reaches_other_entries_and_processes() {
 }
 
 #[test]
+fn a_folder_opens_on_its_largest_group_and_enter_opens_the_example() {
+    let mut folder = Driver::open(&[concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/anr").into()], 160, 45);
+    folder
+        .shows(&["2 Groups", "3 Reports"])
+        .press("2 / l a t c h enter enter")
+        .shows(&["2 Lock chain", "Socket.closeAndWait"]);
+    folder.press("esc").shows(&["2 Groups", "/latch"]);
+}
+
+#[test]
 fn it_draws_at_every_size_down_to_one_cell() {
     let mut demo = Driver::demo(160, 45);
     for (width, height) in [1, 2, 9, 20, 59, 60, 119, 120]

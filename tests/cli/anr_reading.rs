@@ -47,6 +47,17 @@ fn a_file_with_nothing_to_read_exits_2_with_the_reason() {
 }
 
 #[test]
+fn a_stack_with_no_header_is_main_only_until_the_dump_has_its_own() {
+    let (quoted, worker) = (
+        "at com.app.A.a(A.kt:1)\nat android.app.ActivityThread.main(ActivityThread.java:1)\n",
+        thread("w", 2, "Runnable", &["com.app.B.b"]),
+    );
+    assert_eq!(anr(&format!("{quoted}{worker}"))["main"]["stack"][0], "com.app.A.a(A.kt:1)");
+    let whole = anr(&format!("{quoted}{worker}{}", idle_main()));
+    assert_eq!(json!([whole["entries"], whole["threads"]["total"], whole["main"]["idle"]]), json!([1, 2, true]));
+}
+
+#[test]
 fn a_dash_reads_standard_input() {
     let file = std::fs::File::open(fixture("anr/crashlytics-chain.txt")).unwrap();
     assert_has(Run::of(Sandbox::new().command(&["anr", "-"]).stdin(file)).out, &["# Main is blocked"]);

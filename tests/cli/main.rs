@@ -4,7 +4,10 @@ mod anr_chains;
 mod anr_checkout;
 mod anr_reading;
 mod anr_threads;
+mod anr_verdict;
+mod archives;
 mod conventions;
+mod group;
 #[cfg(unix)]
 mod pty;
 mod support;

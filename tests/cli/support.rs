@@ -139,3 +139,9 @@ pub fn anr(text: &str) -> Value {
 pub fn anr_fixture(name: &str) -> Value {
     Sandbox::new().json(&["anr", &fixture(&format!("anr/{name}.txt"))])
 }
+
+pub fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut packer, bytes).unwrap();
+    packer.finish().unwrap()
+}

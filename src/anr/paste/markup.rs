@@ -8,8 +8,8 @@ use memchr::memmem;
 type Decoder = fn(&str) -> Option<String>;
 
 /// Outermost first. JSON comes twice because a log record is often stored inside another.
-const DECODERS: [Decoder; 9] =
-    [carriage_returns, quoted_printable, json, json, colour_codes, html, backslashes, typography, doubled_quotes];
+const DECODERS: [Decoder; 10] =
+    [carriage_returns, quoted_printable, json, json, colour_codes, html, jira, backslashes, typography, doubled_quotes];
 
 pub fn remove(text: &str) -> Cow<'_, str> {
     DECODERS.iter().fold(Cow::Borrowed(text), |text, decode| decode(&text).map_or(text, Cow::Owned))
@@ -18,11 +18,9 @@ pub fn remove(text: &str) -> Cow<'_, str> {
 /// Drops the emphasis, fences and heading marks around one line.
 pub fn trim(line: &str) -> &str {
     let mut line = line.trim_ascii();
-    if line.starts_with(['*', '`', '{', '#']) {
+    if line.starts_with(['*', '`', '#']) {
         line = line.trim_start_matches(['*', '`']);
-        if line.starts_with("{code") || line.starts_with("{noformat") || line.starts_with("{quote") {
-            line = line.split_once('}').map_or(line, |(_, rest)| rest);
-        } else if line.starts_with("##") {
+        if line.starts_with("##") {
             line = line.trim_start_matches(['#', ' ', '*']);
         }
     }
@@ -71,11 +69,16 @@ fn quoted_printable(text: &str) -> Option<String> {
 }
 
 fn json(text: &str) -> Option<String> {
-    let marks = ["\\n  ", "\\n\\t", "\\nat ", "\\n\\\"", "\\\" prio=", "\\\" tid=", "\\nCmd line", "\\r\\n", "\\n\\n"];
-    if !has_byte(text, b'\\') || !has(text, &marks) {
+    const MARKS: [&str; 5] = ["\\n  at ", "\\n\\tat ", "\\nat ", "\\\" prio=", "\\\" tid="];
+    let count = |mark: &str| memmem::find_iter(text.as_bytes(), mark).count();
+    if !has_byte(text, b'\\') || !(has(text, &MARKS) || count("\\n") > count("\n").min(40)) {
         return None;
     }
-    Some(rewrite(text, '\\', |after, out| {
+    // Bare quotes end JSON's strings, unless only the line breaks were escaped and they still end thread names.
+    let has_bare_names = count("\" prio=") + count("\" tid=") > count("\\\" prio=") + count("\\\" tid=");
+    let end_strings =
+        |_: &str, out: &mut String| (!has_bare_names && !out.ends_with('\\')).then(|| out.push('\n')).map(|()| 0);
+    Some(rewrite(&rewrite(text, '"', end_strings), '\\', |after, out| {
         let (c, used) = match after.as_bytes().first()? {
             b'n' => ('\n', 1),
             b't' | b'r' => (' ', 1),
@@ -108,10 +111,18 @@ fn html(text: &str) -> Option<String> {
         let name = after[..end].trim_start_matches('/').split([' ', '/']).next()?.to_ascii_lowercase();
         let is_break = BREAKS.contains(&name.as_str());
         let is_tag = (is_break || INLINE.contains(&name.as_str())) && !out.ends_with("Class");
-        out.extend((is_tag && is_break).then_some('\n'));
+        out.extend((is_tag && is_break && !after[end + 1..].starts_with(['\n', '\r'])).then_some('\n'));
         is_tag.then_some(end + 1)
     });
     Some(html_escape::decode_html_entities(&without_tags).into_owned())
+}
+
+fn jira(text: &str) -> Option<String> {
+    const BLOCKS: [&str; 3] = ["{code", "{noformat", "{quote"];
+    let length = |after: &str| after.bytes().take(80).position(|byte| byte == b'}').map(|end| end + 1);
+    let is_block = |after: &str| BLOCKS.iter().any(|block| after.starts_with(&block[1..]));
+    let replace = |after: &str, out: &mut String| length(after).filter(|_| is_block(after)).inspect(|_| out.push('\n'));
+    (has_byte(text, b'{') && has(text, &BLOCKS)).then(|| rewrite(text, '{', replace))
 }
 
 /// Markdown's and Jira's way to keep punctuation literal.

@@ -39,7 +39,8 @@ impl Wrap {
             let (line, tag) = prefix.strip(raw);
             let is_cut = self.is_hard && last_width == self.width;
             let first_word = line.split_whitespace().next().map_or(0, |word| word.chars().count());
-            let is_overflow = first_word > 0 && last_width + 1 + first_word > self.width;
+            // The break may have replaced two spaces, and the widest line may be short of the real limit.
+            let is_overflow = first_word > 0 && last_width + 3 + first_word > self.width;
             if (is_cut || is_overflow) && tag == 0 && continues(&joined, line.trim()) {
                 joined.extend((!is_cut).then_some(' '));
                 joined.push_str(if is_cut { line } else { line.trim_start() });

@@ -22,6 +22,8 @@ pub struct Reader {
     thread_tag: u64,
     /// Inside a drop box entry that is no ANR, or an exception's stack.
     skipping: Skipping,
+    /// The snapshot whose first thread is a stack with no header.
+    bare_stack_in: Option<usize>,
     /// The entry has had its "ANR in" line.
     announced: bool,
     /// Unread lines since the last one that was understood. They count only if more of the dump follows.
@@ -45,8 +47,8 @@ impl Reader {
         if is_own_line && self.last_thread().is_some_and(|thread| threads::read(line, thread)) {
             self.count_strays();
         } else if let Some(header) = header::parse(line) {
-            self.thread_tag = tag;
             self.add_thread(header);
+            self.thread_tag = tag;
         } else if !(self.structure(line) || self.preamble_line(line) || self.bare_frame(line, tag)) {
             self.strays += usize::from(is_own_line);
             if is_exception(line) && (is_own_line || !self.in_thread) {
@@ -58,7 +60,7 @@ impl Reader {
 
     pub fn finish(mut self) -> Dump {
         self.next_entry();
-        // A stack with no header beside real dumps is an excerpt that someone quoted.
+        // A stack with no header, beside real dumps, is an excerpt that someone quoted.
         let is_dump = |entry: &Entry| entry.source.is_some_and(|source| source != Source::BareStack);
         if self.dump.entries.iter().any(is_dump) {
             self.dump.entries.retain(|entry| entry.source != Some(Source::BareStack));
@@ -205,7 +207,21 @@ impl Reader {
         }
     }
 
+    /// A stack with no header, before real threads, is an excerpt that someone quoted. It is kept only while it is the
+    /// dump's one sight of main.
+    fn settle_bare_stack(&mut self, main_follows: bool) {
+        self.entry.source.take_if(|source| *source == Source::BareStack);
+        let is_main = |thread: &Thread| thread.has(&["android.app.ActivityThread.main"]);
+        if let Some(snapshot) = self.bare_stack_in.and_then(|at| self.entry.snapshots.get_mut(at))
+            && (main_follows || !snapshot.threads.first().is_some_and(is_main))
+        {
+            snapshot.threads.drain(..1);
+            (self.bare_stack_in, snapshot.unread) = (None, 0);
+        }
+    }
+
     fn wait_channel(&mut self, line: &str) {
+        self.settle_bare_stack(true);
         let snapshot = self.snapshot();
         if snapshot.threads.is_empty() {
             snapshot.depth = Depth::WaitChannels;
@@ -225,11 +241,7 @@ impl Reader {
             *last = thread;
             return;
         }
-        if self.entry.source == Some(Source::BareStack) {
-            let facts = mem::take(&mut self.entry.facts);
-            self.next_entry();
-            self.entry.facts = facts;
-        }
+        self.settle_bare_stack(thread.name == "main");
         if self.snapshot().depth == Depth::WaitChannels {
             self.in_snapshot = false;
         }
@@ -254,8 +266,8 @@ impl Reader {
         let Some(frame) = frame::parse(line) else { return false };
         let thread =
             Thread { name: "main".to_owned(), state: State::Unknown, frames: vec![frame], ..Thread::default() };
-        self.thread_tag = tag;
         self.add_thread(Header { thread, source: Source::BareStack, depth: Depth::Java });
+        (self.thread_tag, self.bare_stack_in) = (tag, Some(self.entry.snapshots.len() - 1));
         true
     }
 }

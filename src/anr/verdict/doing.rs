@@ -40,11 +40,6 @@ const PURPOSES: &[Sign] = &[
         "*NativeCrypto.SSL_write", "*NativeCrypto.SSL_do_handshake", "okhttp3.internal.http2.Http2Stream.", "*RealCall.execute",
         "*HttpURLConnectionImpl.getResponse", "sun.nio.ch.SocketChannelImpl.", "java.net.InetAddress.isReachable",
     ]),
-    sign(Io, "waiting for SharedPreferences to reach the disk", &[
-        "android.app.QueuedWork.waitToFinish", "android.app.QueuedWork.processPendingWork", "android.app.SharedPreferencesImpl$EditorImpl.commit$",
-        "android.app.SharedPreferencesImpl.writeToFile",
-    ]),
-    sign(Io, "waiting for SharedPreferences to load", &["android.app.SharedPreferencesImpl.awaitLoadedLocked"]),
     sign(Io, "waiting for a database connection", &["android.database.sqlite.SQLiteConnectionPool.waitForConnection"]),
     sign(Io, "in a database call", &[
         "android.database.sqlite.SQLiteConnection.", "net.sqlcipher.database.", "net.zetetic.database.", "androidx.sqlite.driver.",
@@ -71,6 +66,15 @@ const PURPOSES: &[Sign] = &[
     sign(Wait, "waiting in runBlocking", &["kotlinx.coroutines.BlockingCoroutine.joinBlocking"]),
     sign(Wait, "waiting for a child process", &["java.lang.UNIXProcess.waitFor", "java.lang.ProcessManager$ProcessImpl.waitFor"]),
     sign(Io, "loading code from disk", &["dalvik.system.DexFile.openDexFile", "java.lang.Runtime.nativeLoad"]),
+];
+
+#[rustfmt::skip]
+const PREFERENCES: &[Sign] = &[
+    sign(Io, "waiting for SharedPreferences to reach the disk", &[
+        "android.app.QueuedWork.waitToFinish", "android.app.QueuedWork.processPendingWork", "android.app.SharedPreferencesImpl$EditorImpl.commit$",
+        "android.app.SharedPreferencesImpl.writeToFile",
+    ]),
+    sign(Io, "waiting for SharedPreferences to load", &["android.app.SharedPreferencesImpl.awaitLoadedLocked"]),
 ];
 
 /// Frames that say only how a thread waits. They decide when no frame under them gives a purpose.
@@ -138,19 +142,24 @@ pub fn of(thread: &Thread, ownership: &Ownership) -> Doing {
             Some(Doing { cause: sign.cause, words: sign.words, frame: Some(at) })
         })
     };
-    find(PURPOSES).or_else(|| find(MEANS)).unwrap_or_else(|| match (&thread.state, thread.kernel_state) {
-        (State::Runtime(state), _) if state.to_ascii_lowercase().contains("gc") => plain(Wait, WAITING_FOR_GC),
-        (State::Sleeping, _) => plain(Sleep, "asleep"),
-        (State::Waiting | State::TimedWaiting, _) => plain(Wait, "waiting"),
-        (_, Some('D')) => plain(Io, "waiting in the kernel, usually for the disk"),
-        (State::Runnable | State::Suspended, _) => plain(Busy, "running code"),
-        (_, kernel) if kernel == Some('R') || thread.has(PAUSED) || is_in_native_work(thread) => {
-            plain(Busy, "running native code")
+    // SharedPreferences waits on a latch, but for the disk.
+    let purpose = find(PURPOSES);
+    let under_latch = purpose.filter(|it| it.cause == Wait).and_then(|_| find(PREFERENCES));
+    under_latch.or(purpose).or_else(|| find(PREFERENCES)).or_else(|| find(MEANS)).unwrap_or_else(|| {
+        match (&thread.state, thread.kernel_state) {
+            (State::Runtime(state), _) if state.to_ascii_lowercase().contains("gc") => plain(Wait, WAITING_FOR_GC),
+            (State::Sleeping, _) => plain(Sleep, "asleep"),
+            (State::Waiting | State::TimedWaiting, _) => plain(Wait, "waiting"),
+            (_, Some('D')) => plain(Io, "waiting in the kernel, usually for the disk"),
+            (State::Runnable | State::Suspended, _) => plain(Busy, "running code"),
+            (_, kernel) if kernel == Some('R') || thread.has(PAUSED) || is_in_native_work(thread) => {
+                plain(Busy, "running native code")
+            }
+            (State::Unknown, _) if top_java == Some(0) && !stands_in_call => {
+                plain(Cause::Unknown, "either running or blocked")
+            }
+            _ => plain(Cause::Unknown, "in native code"),
         }
-        (State::Unknown, _) if top_java == Some(0) && !stands_in_call => {
-            plain(Cause::Unknown, "either running or blocked")
-        }
-        _ => plain(Cause::Unknown, "in native code"),
     })
 }
 

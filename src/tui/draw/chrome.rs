@@ -56,6 +56,7 @@ fn subject(state: &State) -> Option<String> {
 
 fn breadcrumb(state: &State) -> Vec<String> {
     let crumbs = match state.here.view {
+        View::Groups => [Some(format!("group {}", state.here.subject.group + 1)), None],
         View::Freeze => {
             [state.thread().map(|thread| thread.name.clone()), state.frame().map(|view| view.frame.short())]
         }

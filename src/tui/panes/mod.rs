@@ -2,6 +2,7 @@
 
 mod chain;
 pub mod findings;
+mod groups;
 mod source;
 mod threads;
 
@@ -16,6 +17,7 @@ use crate::investigation::Investigation;
 pub enum View {
     #[default]
     Freeze,
+    Groups,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -26,17 +28,20 @@ pub enum Pane {
     Threads,
     Stack,
     Source,
+    Groups,
+    Members,
 }
 
 impl View {
     pub fn available(investigation: &Investigation) -> Vec<Self> {
-        let all = [(Self::Freeze, investigation.freeze.is_some())];
+        let all = [(Self::Freeze, investigation.freeze.is_some()), (Self::Groups, investigation.groups.is_some())];
         all.into_iter().filter(|(_, has_data)| *has_data).map(|(view, _)| view).collect()
     }
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Freeze => "Freeze",
+            Self::Groups => "Groups",
         }
     }
 
@@ -44,6 +49,7 @@ impl View {
     pub fn panes(self) -> &'static [Pane] {
         match self {
             Self::Freeze => &[Pane::Findings, Pane::Chain, Pane::Threads, Pane::Stack, Pane::Source],
+            Self::Groups => &[Pane::Findings, Pane::Groups, Pane::Members],
         }
     }
 
@@ -53,7 +59,8 @@ impl View {
             (Self::Freeze, Pane::Findings) => Some(Pane::Threads),
             (_, Pane::Chain | Pane::Threads) => Some(Pane::Stack),
             (_, Pane::Stack) => Some(Pane::Source),
-            (_, Pane::Source) => None,
+            (_, Pane::Groups) => Some(Pane::Members),
+            _ => None,
         }
     }
 }
@@ -66,6 +73,8 @@ impl Pane {
             Self::Threads => "Threads",
             Self::Stack => "Stack",
             Self::Source => "Source",
+            Self::Groups => "Groups",
+            Self::Members => "Reports",
         }
     }
 
@@ -74,6 +83,7 @@ impl Pane {
         match self {
             Self::Findings | Self::Chain => &[Action::Open],
             Self::Threads => &[Action::Open, Action::Filter, Action::ShowIdle, Action::SortNext],
+            Self::Groups | Self::Members => &[Action::Open, Action::Filter, Action::SortNext],
             Self::Stack => &[Action::Open, Action::Filter, Action::Wrap, Action::Copy],
             Self::Source => &[Action::Edit, Action::Filter, Action::Wrap],
         }
@@ -85,7 +95,8 @@ impl Pane {
         state.generation.hash(&mut hasher);
         match self {
             Self::Findings => state.loading.is_some().hash(&mut hasher),
-            Self::Chain => {}
+            Self::Chain | Self::Groups => {}
+            Self::Members => subject.group.hash(&mut hasher),
             Self::Threads => (state.shows_idle, threads::shown_though_idle(state)).hash(&mut hasher),
             Self::Stack => subject.thread.hash(&mut hasher),
             Self::Source => source::inputs(state).hash(&mut hasher),
@@ -94,7 +105,7 @@ impl Pane {
     }
 
     pub fn table(self, state: &State) -> Table {
-        let anr = state.investigation.anr();
+        let (anr, groups) = (state.investigation.anr(), state.investigation.groups.as_deref());
         let waiting = || Table::because("Nothing has been read yet.");
         match self {
             Self::Findings => findings::table(state),
@@ -102,6 +113,8 @@ impl Pane {
             Self::Threads => anr.map_or_else(waiting, |report| threads::table(state, report)),
             Self::Stack => threads::stack(state),
             Self::Source => source::table(state),
+            Self::Groups => groups.map_or_else(waiting, groups::table),
+            Self::Members => groups.map_or_else(waiting, |report| groups::members(report, state.here.subject.group)),
         }
     }
 }

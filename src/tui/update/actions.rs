@@ -81,6 +81,7 @@ fn selection_text(state: &State) -> Option<String> {
             Some(lines.iter().map(|line| format!("{}\n", crate::text::printable(line))).collect())
         }
         Pane::Source => cells()?.next_back(),
+        _ => Some(cells()?.map(|cell| cell.trim_matches([' ', '█']).to_owned()).collect::<Vec<_>>().join("\t")),
     }
 }
 

@@ -1,8 +1,13 @@
 //! Going in, going back, and keeping the panes on one subject.
 
+use std::path::PathBuf;
+
 use super::{Effect, lists, menus};
+use crate::anr::scene::Choice;
 use crate::investigation::Update;
 use crate::report::finding::Target;
+use crate::report::group::Member;
+use crate::tui::jobs::Job;
 use crate::tui::panes::{Pane, View};
 use crate::tui::state::{Position, State};
 
@@ -10,13 +15,11 @@ const LONGEST_HISTORY: usize = 200;
 
 /// Adds a report to what is shown.
 pub fn take_in(state: &mut State, update: Update) {
-    let identity =
-        |state: &State| state.investigation.freeze.as_ref().map(|it| (it.path.clone(), it.report.entry, it.report.pid));
-    let before = identity(state);
+    let is_awaited = matches!(update, Update::Freeze(_)) && std::mem::take(&mut state.awaits_report);
     state.investigation.apply(update);
     state.findings = state.investigation.findings();
     state.generation += 1;
-    if before.is_some() && before != identity(state) {
+    if is_awaited {
         return show_other_freeze(state);
     }
     if !state.has_moved {
@@ -35,7 +38,7 @@ pub fn take_in(state: &mut State, update: Update) {
 fn show_other_freeze(state: &mut State) {
     state.earlier.retain(|position| position.view != View::Freeze);
     state.later.clear();
-    (state.here.view, state.here.focus) = (View::Freeze, Pane::Findings);
+    (state.here.view, state.here.focus, state.has_moved) = (View::Freeze, Pane::Findings, true);
     for pane in View::Freeze.panes() {
         state.here.cursors.remove(pane);
         state.listings.remove(pane);
@@ -55,7 +58,13 @@ pub fn follow(state: &mut State, pane: Pane) {
 
 pub fn show(state: &mut State, target: &Target) {
     match *target {
-        Target::Nothing => {}
+        Target::Nothing | Target::Member { .. } => {}
+        Target::Group(group) => {
+            enter_view(state, View::Groups);
+            state.here.subject.group = group;
+            lists::refresh(state);
+            lists::select(state, Pane::Groups, |other| other == target);
+        }
         Target::Thread { thread, frame } => {
             enter_view(state, View::Freeze);
             (state.here.subject.thread, state.here.subject.frame) = (thread, frame);
@@ -106,9 +115,27 @@ pub fn open(state: &mut State) -> Option<Effect> {
         return super::actions::perform(state, crate::tui::action::Action::Edit);
     }
     remember(state);
+    if let Some(member) = member_of(state, &target) {
+        return Some(open_report(state, member.path, Choice { entry: Some(member.entry), process: None }));
+    }
     show(state, &target);
     state.here.focus = state.here.view.inside(pane).unwrap_or(pane);
     None
+}
+
+/// A group stands for its example.
+fn member_of(state: &State, target: &Target) -> Option<Member> {
+    let (group, member) = match *target {
+        Target::Group(group) => (group, 0),
+        Target::Member { group, member } => (group, member),
+        _ => return None,
+    };
+    state.investigation.groups.as_ref()?.groups.get(group)?.members.get(member).cloned()
+}
+
+pub fn open_report(state: &mut State, path: PathBuf, choice: Choice) -> Effect {
+    state.awaits_report = true;
+    Effect::Run(Job::OpenReport(path, choice))
 }
 
 pub fn back(state: &mut State) -> Option<Effect> {

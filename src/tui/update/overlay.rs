@@ -111,7 +111,7 @@ pub fn run(state: &mut State, command: Command) -> Option<Effect> {
     let changed = match command {
         Command::Do(action) => return actions::perform(state, action),
         Command::Overwrite(path) => return Some(save(state, path, true)),
-        Command::OpenReport(path, choice) => return Some(Effect::Run(Job::OpenReport(path, choice))),
+        Command::OpenReport(path, choice) => return Some(navigate::open_report(state, path, choice)),
         Command::UseTheme(name) => {
             Theme::load(&name, state.settings.true_colour).map(|theme| state.settings.theme = theme)
         }
