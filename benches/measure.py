@@ -33,24 +33,22 @@ class Cost:
     mebibytes: float
 
 
-def run_once(command: Command, exit_code: int) -> Cost:
-    # GNU time reports the peak: a child forked from Python would count Python's own pages.
-    peak = WORK / "peak"
+def run_once(command: Command, exit_code: int) -> float:
     started = time.perf_counter()
-    done = subprocess.run(
-        ["/usr/bin/time", "-f", "%M", "-o", peak, *command],
-        stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=ENVIRONMENT, cwd=WORK / "empty",
-    )
+    done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=ENVIRONMENT, cwd=WORK / "empty")
     seconds = time.perf_counter() - started
     if done.returncode != exit_code:
         sys.exit(f"{command} exited with {done.returncode}: {done.stderr.decode()[-400:]}")
-    return Cost(seconds, int(peak.read_text().split()[-1]) / 1024)
+    return seconds
 
 
 def measure(name: str, command: Command, runs: int = 5, exit_code: int = 0) -> Cost:
-    """Prints and returns the median time and the largest peak."""
-    costs = [run_once(command, exit_code) for _ in range(runs)]
-    cost = Cost(statistics.median(c.seconds for c in costs), max(c.mebibytes for c in costs))
+    """Prints and returns the peak memory of a first run, which also warms the cache, and the median time of the rest."""
+    # GNU time reports the peak: a child forked from Python would count Python's own pages.
+    peak = WORK / "peak"
+    run_once(["/usr/bin/time", "-f", "%M", "-o", peak, *command], exit_code)
+    seconds = statistics.median(run_once(command, exit_code) for _ in range(runs))
+    cost = Cost(seconds, int(peak.read_text().split()[-1]) / 1024)
     print(f"  {name:<52}{cost.seconds * 1000:>10.1f} ms{cost.mebibytes:>8.0f} MiB", flush=True)
     return cost
 

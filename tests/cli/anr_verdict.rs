@@ -148,3 +148,28 @@ fn a_binder_call_is_followed_into_the_other_process_and_through_its_locks() {
     assert_eq!(sandbox.json(&["anr", &file, "--process", "5200"])["application"], "com.example.vault");
     sandbox.refuses(&["anr", &file, "--process", "nobody"], &["com.example.vault (5200)"]);
 }
+
+#[test]
+fn a_deadlock_across_processes_is_reported_though_the_last_anr_is_another() {
+    let caller = |pid: u32| {
+        let main = thread(
+            "main",
+            1,
+            "Native",
+            &[&format!("| sysTid={pid}"), "android.os.BinderProxy.transact(Native method)"],
+        );
+        dump(&[main])
+            .replace("70", &pid.to_string())
+            .replace("com.app", &format!("com.p{pid}"))
+            .replace("03:04", "05:04")
+    };
+    let calls = "outgoing transaction 1: a from 8:8 to 9:9 code 1\noutgoing transaction 2: a from 9:9 to 8:8 code 1\n";
+    let sections = [
+        ("VM TRACES JUST NOW", caller(8) + &caller(9)),
+        ("VM TRACES AT LAST ANR", dump(&[idle_main()])),
+        ("BINDER TRANSACTIONS", calls.to_owned()),
+    ];
+    let report = anr(&sections.map(|(title, body)| format!("------ {title} (x) ------\n{body}")).concat());
+    assert_eq!(each(&report["other_deadlocks"], "process"), json!(["com.p8 (8) and com.p9 (9)"]));
+    assert_has(&report["verdict"]["evidence"], &["120 minutes before the bugreport"]);
+}

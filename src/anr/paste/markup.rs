@@ -144,7 +144,7 @@ fn typography(text: &str) -> Option<String> {
             '—' => plain.push_str("--"),
             '…' => plain.push_str("..."),
             '\u{2028}' | '\u{2029}' | '\u{85}' => plain.push('\n'),
-            '\u{200b}'..='\u{200f}' | '\u{feff}' | '\u{ad}' | '\u{2060}' => {}
+            '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{feff}' | '\u{ad}' | '\u{2060}' => {}
             _ if !c.is_ascii() && c.is_whitespace() => plain.push(' '),
             _ => plain.push(c),
         }

@@ -40,28 +40,63 @@ pub struct Hop<'a> {
     pub serves_call: bool,
 }
 
+/// A pid and a kernel thread id, which mean the same in every snapshot.
+type Identity = (Option<u32>, Option<u32>);
+
+impl Hop<'_> {
+    fn identity(&self) -> Identity {
+        (self.snapshot.pid, self.snapshot.thread(self.thread).sys_tid)
+    }
+}
+
 #[derive(Default)]
 pub struct Route<'a> {
     pub hops: Vec<Hop<'a>>,
-    /// The route comes back to a thread that it passed, or to one that waits behind its start.
-    pub is_loop: bool,
+    /// The thread that the route came back to, if it is a loop.
+    returns_to: Option<Identity>,
     /// Why the route stops short of a thread that is doing something of its own.
     dead_end: Option<Prose>,
 }
 
 pub fn follow<'a>(scene: &Scene<'a>, start: ThreadIx) -> Route<'a> {
+    follow_from(scene, Hop { snapshot: scene.snapshot, thread: start, serves_call: false })
+}
+
+/// Every loop that has a binder call in it, once, wherever it is in the file.
+pub fn loops<'a>(scene: &Scene<'a>) -> Vec<Vec<Hop<'a>>> {
+    let mut loops: Vec<Vec<Hop>> = Vec::new();
+    for call in &scene.dump.transactions {
+        let Some(snapshot) = best_dump(scene, call.from_pid) else { continue };
+        let Some(thread) = snapshot.find(|thread| thread.sys_tid == Some(call.from_thread)) else { continue };
+        let start = Hop { snapshot, thread, serves_call: false };
+        let route = follow_from(scene, start);
+        let is_known = loops.iter().flatten().any(|hop| hop.identity() == start.identity());
+        if route.returns_to == Some(start.identity()) && !is_known {
+            loops.push([vec![start], route.hops].concat());
+        }
+    }
+    loops
+}
+
+/// The transactions were listed when the bugreport was taken, so its own stacks match them best.
+fn best_dump<'a>(scene: &Scene<'a>, pid: u32) -> Option<&'a Snapshot> {
+    let dumps = scene.dump.later.iter().chain(&scene.entry.snapshots);
+    dumps.filter(|snapshot| snapshot.pid == Some(pid)).min_by_key(|snapshot| snapshot.depth)
+}
+
+fn follow_from<'a>(scene: &Scene<'a>, mut here: Hop<'a>) -> Route<'a> {
     let mut route = Route::default();
     if scene.dump.transactions.is_empty() {
         return route;
     }
-    let identity = |hop: &Hop| (hop.snapshot.pid, hop.snapshot.thread(hop.thread).sys_tid);
-    let mut here = Hop { snapshot: scene.snapshot, thread: start, serves_call: false };
-    let mut passed = vec![identity(&here)];
+    let mut passed = vec![here.identity()];
     while route.hops.len() < MOST_HOPS {
         match next_hop(scene, here) {
-            Ok(Some(next)) if identity(&next).1.is_some() && passed.contains(&identity(&next)) => route.is_loop = true,
+            Ok(Some(next)) if next.identity().1.is_some() && passed.contains(&next.identity()) => {
+                route.returns_to = Some(next.identity())
+            }
             Ok(Some(next)) => {
-                passed.push(identity(&next));
+                passed.push(next.identity());
                 route.hops.push(next);
                 here = next;
                 continue;
@@ -84,10 +119,7 @@ fn next_hop<'a>(scene: &Scene<'a>, here: Hop<'a>) -> Result<Option<Hop<'a>>, Pro
     let call =
         scene.dump.transactions.iter().find(|call| is_calling && from == (Some(call.from_pid), Some(call.from_thread)));
     let Some(call) = call else { return Ok(None) };
-    // The transactions were listed when the bugreport was taken, so its own stacks match them best.
-    let dumps =
-        scene.dump.later.iter().chain(&scene.entry.snapshots).filter(|snapshot| snapshot.pid == Some(call.to_pid));
-    let Some(snapshot) = dumps.min_by_key(|snapshot| snapshot.depth) else {
+    let Some(snapshot) = best_dump(scene, call.to_pid) else {
         return Err(prose!("The call goes to process {}, which was not dumped.", call.to_pid));
     };
     match snapshot.find(|thread| thread.sys_tid == Some(call.to_thread)) {
@@ -105,6 +137,10 @@ fn next_hop<'a>(scene: &Scene<'a>, here: Hop<'a>) -> Result<Option<Hop<'a>>, Pro
 }
 
 impl Route<'_> {
+    pub(super) fn is_loop(&self) -> bool {
+        self.returns_to.is_some()
+    }
+
     pub(super) fn evidence(&self, scene: &Scene) -> Vec<Prose> {
         let hop = |hop: &Hop| {
             let thread = hop.snapshot.thread(hop.thread);
@@ -120,7 +156,7 @@ impl Route<'_> {
         };
         let mut evidence: Vec<_> = self.hops.iter().map(hop).chain(self.dead_end.clone()).collect();
         evidence.extend(
-            self.is_loop.then(|| "That leads back to a thread already passed, so none of them can go on.".into()),
+            self.is_loop().then(|| "That leads back to a thread already passed, so none of them can go on.".into()),
         );
         if !evidence.is_empty() && !scene.is_later(scene.snapshot) && !scene.entry.is_only_a_moment {
             let times = scene.snapshot.time.as_ref().zip(self.hops.first().and_then(|hop| hop.snapshot.time.as_ref()));
@@ -161,7 +197,7 @@ pub(super) fn verdict(scene: &Scene, main: &Thread) -> Verdict {
         None => "Main has sent a call to another process and waits for the reply.".into(),
     }];
     evidence.extend(route.evidence(scene));
-    if route.is_loop {
+    if route.is_loop() {
         return route.deadlock(scene, start).because(evidence);
     }
     if route.hops.is_empty() {

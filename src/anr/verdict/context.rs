@@ -5,7 +5,7 @@ use crate::anr::frame::Frame;
 use crate::anr::model::{Depth, Thread};
 use crate::anr::scene::Scene;
 use crate::anr::trigger;
-use crate::text::{Prose, lit, prose};
+use crate::text::{Prose, counted, lit, prose};
 use crate::units;
 
 const YOUNG_PROCESS_MS: u64 = 15_000;
@@ -13,6 +13,7 @@ const FULL_HEAP_PERCENT: u32 = 3;
 
 pub fn evidence(scene: &Scene, cause: Cause) -> Vec<Prose> {
     let mut evidence = Vec::new();
+    evidence.extend(age(scene));
     evidence.extend(start_up(scene));
     evidence.extend(second_look(scene).filter(|_| cause != Cause::Idle));
     evidence.extend(full_heap(scene));
@@ -23,6 +24,17 @@ pub fn evidence(scene: &Scene, cause: Cause) -> Vec<Prose> {
     evidence.extend(signs.into_iter().map(|(_, figures)| figures));
     evidence.extend(device::hints(scene));
     evidence
+}
+
+/// A bugreport keeps the last ANR however old it is.
+fn age(scene: &Scene) -> Option<Prose> {
+    let minutes = (scene.dump.later.first()?.clock_ms()? - scene.snapshot.clock_ms()?) / 60_000;
+    (minutes >= 10).then(|| {
+        prose!(
+            "This ANR was {} before the bugreport, so it may not be the freeze that you saw.",
+            counted(minutes as usize, "minute")
+        )
+    })
 }
 
 fn start_up(scene: &Scene) -> Option<Prose> {

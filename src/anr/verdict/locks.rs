@@ -85,7 +85,7 @@ pub fn lock(scene: &Scene) -> Option<Verdict> {
     evidence.push(prose!("{name} waits for no monitor, so it is the root. It is {words}{shown}."));
     let route = binder::follow(scene, root);
     evidence.extend(route.evidence(scene));
-    if route.is_loop {
+    if route.is_loop() {
         return Some(route.deadlock(scene, root).because(evidence));
     }
     let advice = match doing.cause {

@@ -18,6 +18,7 @@ use crate::error::Result;
 use crate::names;
 use crate::report::SCHEMA;
 use crate::source::{Checkout, Place};
+use crate::text::listing;
 
 impl AnrReport {
     pub fn new(dump: &Dump, choice: &Choice, checkout: Option<&Checkout>) -> Result<Self> {
@@ -196,6 +197,12 @@ impl Views<'_> {
                     found.push(OtherDeadlock { process: snapshot.label(), threads });
                 }
             }
+        }
+        for hops in binder::loops(scene) {
+            let mut processes: Vec<_> = hops.iter().map(|hop| hop.snapshot.label()).collect();
+            processes.dedup();
+            let threads = hops.iter().map(|hop| self.of(hop.snapshot, hop.thread)).collect();
+            found.push(OtherDeadlock { process: listing(processes, 4), threads });
         }
         found
     }

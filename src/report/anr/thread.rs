@@ -7,7 +7,7 @@ use serde::{Serialize, Serializer};
 
 use crate::anr::chains::{self, MonitorName};
 use crate::anr::frame::Frame;
-use crate::anr::model::{LockNote, Thread};
+use crate::anr::model::{LockNote, State, Thread};
 use crate::anr::ownership::{Owner, Ownership, is_plumbing};
 use crate::anr::verdict::doing;
 use crate::names;
@@ -79,7 +79,7 @@ impl ThreadView {
         rest: Option<&'static str>,
     ) -> Self {
         let view = |frame: &Frame| FrameView { frame: frame.clone(), owner: ownership.of(frame), place: None };
-        let is_blocked = thread.state == crate::anr::model::State::Blocked || thread.wanted().is_some();
+        let is_blocked = thread.state == State::Blocked || thread.wanted().is_some();
         Self {
             name: thread.name.clone(),
             tid: thread.tid,
@@ -128,6 +128,7 @@ impl ThreadView {
         match &self.wants {
             Some(name) if name.is_guess => prose!("{} (a guess)", lit(names::short_class(&name.class))),
             Some(name) => prose!("{}", lit(names::short_class(&name.class))),
+            None if self.state != State::Blocked.name() => "a binder reply".into(),
             None => "a monitor".into(),
         }
     }
