@@ -77,3 +77,15 @@ def zip_bomb() -> Path:
                 member.write(b" " * (1 << 20))
 
     return cached("inflates.zip", make)
+
+
+def mapping(megabytes: int) -> Path:
+    """The demo's mapping, after classes of 2 KB with inlined ranges."""
+
+    def make(path: Path) -> None:
+        header, _, classes = (ROOT / "fixtures/demo/evidence/mapping.txt").read_text().partition("com.example")
+        ranges = "".join(f"    {n}:{n + 1}:void com.example.plume.shared.Helper{n // 4}.step(java.lang.String,int):{n}:{n + 1} -> a\n" for n in range(1, 48, 2))
+        filler = (f"com.example.plume.feature.Class{n} -> z.c{n}:\n{ranges}" for n in range(megabytes * 1_000_000 // len(ranges)))
+        path.write_text(header + "".join(filler) + "com.example" + classes)
+
+    return cached(f"mapping-{megabytes}.txt", make)

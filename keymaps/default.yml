@@ -46,3 +46,5 @@ keys:
 
   show_idle: [i]
   pick_process: [p]
+  raw_names: [R]
+  instrument: [I]

@@ -15,6 +15,9 @@ pub struct Config {
     pub files: Vec<PathBuf>,
     pub package: Option<String>,
     pub process: Option<String>,
+    pub mapping: Option<PathBuf>,
+    /// Folders and globs in which `mark` may write. Empty allows all.
+    pub allowed: Vec<String>,
     pub theme: Option<String>,
     pub keymap: Option<String>,
     /// A command with `{file}` and `{line}` in it.
@@ -25,7 +28,14 @@ pub struct Config {
 #[serde(default)]
 struct Layer {
     project: Option<Project>,
+    instrumentation: Option<Instrumentation>,
     ui: Option<Ui>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Instrumentation {
+    allowed: Option<Vec<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -33,6 +43,7 @@ struct Layer {
 struct Project {
     package: Option<String>,
     process: Option<String>,
+    mapping: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -69,6 +80,10 @@ impl Config {
         let (project, ui) = (layer.project.unwrap_or_default(), layer.ui.unwrap_or_default());
         set(&mut self.package, project.package);
         set(&mut self.process, project.process);
+        set(&mut self.mapping, project.mapping.map(|path| resolve(folder, &path)));
+        if let Some(allowed) = layer.instrumentation.and_then(|it| it.allowed) {
+            self.allowed = allowed;
+        }
         set(&mut self.theme, ui.theme.map(name_or_file));
         set(&mut self.keymap, ui.keymap.map(name_or_file));
         set(&mut self.editor, ui.editor);

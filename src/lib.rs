@@ -10,6 +10,7 @@ mod error;
 mod files;
 mod input;
 mod investigation;
+mod mapping;
 mod names;
 mod progress;
 mod report;

@@ -20,6 +20,18 @@ pub struct JavaFrame {
     pub file: Option<String>,
     pub line: Option<u32>,
     pub is_native_method: bool,
+    pub retraced: Option<Box<Retraced>>,
+}
+
+/// What a frame that a mapping named back remembers.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Retraced {
+    /// The frame as the dump printed it.
+    pub raw: String,
+    /// R8 had inlined it into the frame below.
+    pub is_inlined: bool,
+    /// The other originals that fit.
+    pub alternatives: Vec<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -46,6 +58,11 @@ impl JavaFrame {
     /// The file, when the frame names a real source file rather than one of R8's placeholders.
     pub fn source_file(&self) -> Option<&str> {
         self.file.as_deref().filter(|file| file.ends_with(".kt") || file.ends_with(".java"))
+    }
+
+    /// The id of the mapping that the frame asks for.
+    pub fn map_id(&self) -> Option<&str> {
+        self.file.as_deref()?.strip_prefix("r8-map-id-")
     }
 
     pub fn location(&self) -> String {
@@ -138,7 +155,14 @@ impl Frame {
 impl Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Java(frame) => write!(f, "{}({})", frame.symbol, frame.location()),
+            Self::Java(frame) => {
+                write!(f, "{}({})", frame.symbol, frame.location())?;
+                frame
+                    .retraced
+                    .iter()
+                    .flat_map(|retraced| &retraced.alternatives)
+                    .try_for_each(|other| write!(f, " or {other}"))
+            }
             Self::Native(frame) => write!(f, "{} [{}]", frame.name().unwrap_or("???"), frame.library()),
         }
     }

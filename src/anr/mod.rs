@@ -9,6 +9,7 @@ pub mod model;
 pub mod ownership;
 mod paste;
 mod read;
+pub mod retrace;
 pub mod scene;
 #[cfg(test)]
 mod tests;
@@ -19,11 +20,12 @@ use std::path::Path;
 
 use crate::error::{Error, Result};
 use crate::input;
+use crate::mapping::Mappings;
 use model::Dump;
 pub use read::parse;
 
-/// Reads a file that holds at least one ANR, though perhaps without stacks.
-pub fn load(path: &Path) -> Result<Dump> {
+/// Reads a file that holds at least one ANR, though perhaps without stacks, and names it back.
+pub fn load(path: &Path, mappings: &Mappings) -> Result<Dump> {
     let (mut dump, mut is_blank) = (Dump::default(), true);
     input::for_each_text(path, |text| {
         is_blank &= text.trim_ascii().is_empty();
@@ -33,6 +35,7 @@ pub fn load(path: &Path) -> Result<Dump> {
         let cause = if is_blank { "it holds no text" } else { "nothing in it announces a thread or an ANR" };
         return Err(Error::new(cause, HOW_TO_GET_STACKS).in_file(input::name_of(path)));
     }
+    retrace::apply(&mut dump, mappings)?;
     Ok(dump)
 }
 

@@ -3,6 +3,8 @@
 use serde::Serialize;
 
 use super::frame::Frame;
+use super::retrace::Retrace;
+use crate::text::Prose;
 
 /// One file: its ANRs, and what a bugreport adds around them.
 #[derive(Clone, Debug, Default)]
@@ -136,6 +138,10 @@ pub struct Snapshot {
     pub threads: Vec<Thread>,
     /// Lines among the threads that no reader understood.
     pub unread: usize,
+    /// Set when a mapping was tried on it.
+    pub retrace: Option<Retrace>,
+    /// Why none was, though the user offered some.
+    pub no_mapping: Option<Prose>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -121,8 +121,8 @@ pub fn listed(class: &str) -> Option<Owner> {
         let platform = PLATFORM.iter().map(|package| (*package, Owner::Platform));
         platform.chain(LIBRARIES.iter().map(|package| (*package, Owner::Library))).collect()
     });
-    let ends = class.bytes().chain([b'.']).enumerate().filter(|(_, byte)| *byte == b'.').take(MOST_PARTS);
-    ends.filter_map(|(end, _)| OWNERS.get(&class[..end]).copied()).last()
+    let ends = memchr::memchr_iter(b'.', class.as_bytes()).chain([class.len()]).take(MOST_PARTS);
+    ends.filter_map(|end| OWNERS.get(&class[..end]).copied()).last()
 }
 
 /// The name that a lead goes by: `androidx.work`, `okhttp3`, `libflutter.so`.

@@ -172,3 +172,19 @@ proptest! {
         prop_assert_eq!(report(&text).is_some(), !super::parse(&text).entries.is_empty());
     }
 }
+
+proptest! {
+    #![proptest_config(seeded(128))]
+
+    #[test]
+    fn a_damaged_mapping_names_frames_back_or_leaves_them(edits in prop::collection::vec((any::<prop::sample::Index>(), prop::sample::select(&b"0189:-> \n#("[..])), 0..12)) {
+        let mut bytes = include_bytes!("../../fixtures/demo/evidence/mapping.txt").to_vec();
+        edits.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, bytes).unwrap();
+        let mut dump = super::parse(include_str!("../../fixtures/demo/evidence/anr-minified.txt"));
+        super::retrace::apply(&mut dump, &crate::mapping::Mappings::named(&[file.path().to_owned()]).unwrap()).unwrap();
+        let report = AnrReport::new(&dump, &Choice::default(), None).unwrap();
+        prop_assert_eq!(report.chains[0].root.as_ref().map(|root| root.name.as_str()), Some("indexer"));
+    }
+}

@@ -1,6 +1,7 @@
 //! `defrost anr`.
 
-use std::path::PathBuf;
+use std::mem::ManuallyDrop;
+use std::path::{Path, PathBuf};
 
 use super::{Context, Outcome};
 use crate::anr::{self, scene::Choice};
@@ -38,15 +39,23 @@ impl ChoiceArgs {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let name = input::name_of(&args.file);
-    let dump = anr::load(&args.file)?;
-    let checkout = Checkout::scan(context.root());
-    let report = AnrReport::new(&dump, &args.choice.choice(), Some(&checkout)).map_err(|error| error.in_file(&name))?;
+    let report = report(&args.file, &args.choice, &Checkout::scan(context.root()), context)?;
     context.emit(&report, || report.document())?;
-    if report.threads.total == 0 {
-        return Err(
-            Error::new("it records an ANR, but holds no stacks of that process", anr::HOW_TO_GET_STACKS).in_file(name)
-        );
-    }
+    require_stacks(&report, &args.file)?;
+    // The process is about to end, and freeing every frame takes a tenth of its time.
+    std::mem::forget(report);
     Ok(Outcome::Done)
+}
+
+pub fn report(file: &Path, choice: &ChoiceArgs, checkout: &Checkout, context: &Context) -> Result<AnrReport> {
+    let dump = ManuallyDrop::new(anr::load(file, &context.mappings()?)?);
+    AnrReport::new(&dump, &choice.choice(), Some(checkout)).map_err(|error| error.in_file(input::name_of(file)))
+}
+
+pub fn require_stacks(report: &AnrReport, file: &Path) -> Result<()> {
+    let none = || {
+        Error::new("it records an ANR, but holds no stacks of that process", anr::HOW_TO_GET_STACKS)
+            .in_file(input::name_of(file))
+    };
+    if report.threads.total == 0 { Err(none()) } else { Ok(()) }
 }

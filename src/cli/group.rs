@@ -18,7 +18,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let load = |path: &std::path::Path| anr::load(path).map(Box::new);
+    let mappings = context.mappings()?;
+    let load = |path: &std::path::Path| anr::load(path, &mappings).map(Box::new);
     let report = GroupReport::read(&input::expand(&args.paths), load, &output::progress())?;
     context.emit(&report, || report.document())?;
     if report.total == 0 {

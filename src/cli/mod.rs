@@ -3,6 +3,7 @@
 mod anr;
 mod demo;
 mod group;
+mod mark;
 mod options;
 mod output;
 mod workbench;
@@ -41,6 +42,7 @@ enum Command {
     Demo(demo::Args),
     Anr(anr::Args),
     Group(group::Args),
+    Mark(mark::Args),
 }
 
 /// How a command that ran to its end turned out.
@@ -81,6 +83,7 @@ fn dispatch(cli: Cli, _facts: &mut run_log::Facts) -> Result<Outcome> {
         Some(Command::Anr(args)) => anr::run(&args, &context),
         Some(Command::Demo(args)) => demo::run(&args, &context),
         Some(Command::Group(args)) => group::run(&args, &context),
+        Some(Command::Mark(args)) => mark::run(&args, &context),
         None => workbench::run(&cli.workbench, &context),
     }
 }

@@ -8,6 +8,7 @@ use clap::{Args, ColorChoice};
 use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::investigation::Request;
+use crate::mapping::Mappings;
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -18,6 +19,12 @@ pub struct Options {
     /// The project's settings [default: defrost.yml under the root]
     #[arg(short, long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// The build's R8 mapping.txt
+    #[arg(long, global = true, value_name = "FILE")]
+    mapping: Option<PathBuf>,
+    /// Look for the mapping under the root's build/outputs/mapping folders
+    #[arg(long, global = true)]
+    auto_mapping: bool,
     /// Print JSON instead of markdown
     #[arg(long, global = true)]
     pub json: bool,
@@ -50,9 +57,20 @@ impl Context {
         self.options.root.as_deref().unwrap_or(Path::new("."))
     }
 
+    pub fn mappings(&self) -> Result<Mappings> {
+        self.request().mappings()
+    }
+
     /// An investigation with these settings and no evidence yet.
     pub fn request(&self) -> Request {
-        Request { root: self.root().to_owned(), ..Request::default() }
+        let (mapping, auto_mapping) = (self.options.mapping.clone(), self.options.auto_mapping);
+        Request {
+            root: self.root().to_owned(),
+            config: self.config.clone(),
+            mapping,
+            auto_mapping,
+            ..Request::default()
+        }
     }
 
     pub fn uses_colour(&self) -> bool {

@@ -11,6 +11,8 @@ macro_rules! embedded {
 
 const TEXTS: &[(&str, &str)] = embedded![
     "evidence/anr.txt",
+    "evidence/anr-minified.txt",
+    "evidence/mapping.txt",
     "app/src/main/kotlin/com/example/plume/data/MailStore.kt",
     "app/src/main/kotlin/com/example/plume/data/SearchIndex.kt",
     "app/src/main/kotlin/com/example/plume/sync/SyncWorker.kt",

@@ -18,6 +18,12 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     char::decode_utf16(units).map(|c| c.unwrap_or(char::REPLACEMENT_CHARACTER)).collect()
 }
 
+/// For a large file that is read as bytes: only a byte order mark or UTF-16 costs a pass over it.
+pub fn into_utf8(bytes: Vec<u8>) -> Vec<u8> {
+    let is_plain = bytes.first().is_none_or(u8::is_ascii) && !is_utf16(&bytes, 0) && !is_utf16(&bytes, 1);
+    if is_plain { bytes } else { decode(&bytes).into_owned().into_bytes() }
+}
+
 /// Mostly ASCII in UTF-16 has a zero in one half of nearly every pair.
 fn is_utf16(bytes: &[u8], zero_at: usize) -> bool {
     let pairs = bytes.chunks_exact(2).take(128);

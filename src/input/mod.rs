@@ -8,7 +8,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-pub use encoding::decode;
+pub use encoding::{decode, into_utf8};
 pub use kind::{Kind, sniff};
 
 use crate::error::{Error, Result};
@@ -84,7 +84,7 @@ fn too_large(limit: u64) -> Error {
 pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
     let files_under = |folder: &PathBuf| -> Vec<PathBuf> {
         let mut walk = ignore::WalkBuilder::new(folder);
-        walk.standard_filters(false).hidden(true).sort_by_file_name(Ord::cmp);
+        walk.standard_filters(false).hidden(true).sort_by_file_name(|a, b| natural_key(a).cmp(&natural_key(b)));
         // What cannot be listed is kept, so that reading it gives the error that names it.
         let path_of = |entry| match entry {
             Ok(entry) => Some(ignore::DirEntry::into_path(entry)).filter(|path| path.is_file()),
@@ -94,4 +94,11 @@ pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
         walk.build().filter_map(path_of).collect()
     };
     paths.iter().flat_map(|path| if path.is_dir() { files_under(path) } else { vec![path.clone()] }).collect()
+}
+
+/// Orders `dump-2` before `dump-10`, and `anr.txt` before `anr-2.txt`.
+fn natural_key(name: &std::ffi::OsStr) -> (Vec<(usize, &[u8])>, &std::ffi::OsStr) {
+    let stem = Path::new(name).file_stem().unwrap_or(name).as_encoded_bytes();
+    let runs = stem.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    (runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run)).collect(), name)
 }

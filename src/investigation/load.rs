@@ -6,8 +6,10 @@ use std::sync::Arc;
 use super::{Evidence, Freeze, Investigation, Update};
 use crate::anr::model::Dump;
 use crate::anr::{self, scene::Choice};
+use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::input::{self, Kind};
+use crate::mapping::Mappings;
 use crate::progress::Progress;
 use crate::report::anr::AnrReport;
 use crate::report::group::GroupReport;
@@ -18,7 +20,10 @@ use crate::text::counted;
 pub struct Request {
     pub evidence: Vec<Evidence>,
     pub root: PathBuf,
+    pub config: Config,
     pub choice: Choice,
+    pub mapping: Option<PathBuf>,
+    pub auto_mapping: bool,
 }
 
 impl Request {
@@ -36,6 +41,16 @@ impl Request {
             }
         }
         Ok(())
+    }
+
+    /// The flag and the files among the evidence come first, then the search, then the config.
+    pub fn mappings(&self) -> Result<Mappings> {
+        let named: Vec<_> = self.mapping.iter().cloned().chain(self.paths_of(&[Kind::Mapping])).collect();
+        match &self.config.mapping {
+            _ if named.is_empty() && self.auto_mapping => Ok(Mappings::under(&self.root)),
+            Some(path) if named.is_empty() => Mappings::configured(path),
+            _ => Mappings::named(&named),
+        }
     }
 
     fn paths_of(&self, kinds: &[Kind]) -> Vec<PathBuf> {
@@ -57,6 +72,11 @@ pub struct Task<'a> {
 
 impl Task<'_> {
     pub fn load_all(&mut self) {
+        // Evidence read without the mapping that was asked for would mislead.
+        match self.request.mappings() {
+            Ok(mappings) => self.publish(Update::Mappings(mappings)),
+            Err(error) => return self.fail(error),
+        }
         let steps: [fn(&mut Self) -> Result<()>; 2] = [Self::reports, Self::checkout];
         for step in steps {
             if let Err(error) = self.progress.check().and_then(|()| step(self)) {
@@ -68,7 +88,7 @@ impl Task<'_> {
     /// Opens another file's ANR, or another entry or process of the one that is open.
     pub fn open_report(&mut self, path: PathBuf, choice: &Choice) -> Result<()> {
         let open = self.known.freeze.as_ref().filter(|freeze| freeze.path == path).map(|freeze| freeze.dump.clone());
-        let dump = open.map_or_else(|| anr::load(&path).map(Arc::new), Ok)?;
+        let dump = open.map_or_else(|| anr::load(&path, &self.known.mappings).map(Arc::new), Ok)?;
         self.judge(path, dump, choice)
     }
 
@@ -93,7 +113,7 @@ impl Task<'_> {
         if paths.is_empty() || only.as_ref().is_some_and(|dump| dump.entries.len() == 1) {
             return Ok(());
         }
-        let load = |path: &Path| only.clone().map_or_else(|| anr::load(path).map(Arc::new), Ok);
+        let load = |path: &Path| only.clone().map_or_else(|| anr::load(path, &self.known.mappings).map(Arc::new), Ok);
         let groups = Arc::new(GroupReport::read(&paths, load, self.progress)?);
         let Some(example) = groups.groups.first().map(|group| group.example.clone()) else {
             let cause = format!("none of the {} holds an ANR", counted(paths.len(), "text file"));

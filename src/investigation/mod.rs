@@ -11,6 +11,7 @@ use crate::anr::model::Dump;
 use crate::anr::scene::Choice;
 use crate::error::Error;
 use crate::input::Kind;
+use crate::mapping::Mappings;
 use crate::report::anr::AnrReport;
 use crate::report::document::Document;
 use crate::report::finding::{Finding, Rank, Target};
@@ -28,6 +29,7 @@ pub struct Evidence {
 #[derive(Clone, Default)]
 pub struct Investigation {
     pub checkout: Option<Arc<Checkout>>,
+    pub mappings: Mappings,
     pub freeze: Option<Arc<Freeze>>,
     pub groups: Option<Arc<GroupReport>>,
     /// Evidence that could not be read.
@@ -45,6 +47,7 @@ pub struct Freeze {
 #[derive(Clone)]
 pub enum Update {
     Checkout(Arc<Checkout>),
+    Mappings(Mappings),
     Freeze(Arc<Freeze>),
     Groups(Arc<GroupReport>),
     Problem(Error),
@@ -54,6 +57,7 @@ impl Investigation {
     pub fn apply(&mut self, update: Update) {
         match update {
             Update::Checkout(checkout) => self.checkout = Some(checkout),
+            Update::Mappings(mappings) => self.mappings = mappings,
             Update::Freeze(freeze) => self.freeze = Some(freeze),
             Update::Groups(groups) => self.groups = Some(groups),
             Update::Problem(error) => self.problems.push(error),
@@ -68,11 +72,12 @@ impl Investigation {
         self.freeze.is_none()
     }
 
-    /// The groups, when the evidence is a pile of reports rather than one story.
+    /// The groups, when the evidence is a pile of reports rather than one story told a few times.
     pub fn leading_groups(&self) -> Option<&GroupReport> {
         let mut members = self.groups.iter().flat_map(|report| &report.groups).flat_map(|group| &group.members);
         let first = members.next()?;
-        self.groups.as_deref().filter(|_| members.any(|member| member.path != first.path))
+        let is_pile = |report: &&GroupReport| report.groups.len() > 1 || report.total > 3;
+        self.groups.as_deref().filter(is_pile).filter(|_| members.any(|member| member.path != first.path))
     }
 
     pub fn findings(&self) -> Vec<Finding> {

@@ -4,6 +4,7 @@ pub mod anr;
 pub mod document;
 pub mod finding;
 pub mod group;
+pub mod mark;
 pub mod markdown;
 
 /// The `schema` of every JSON document. Keys may be added under one number, never changed or removed.

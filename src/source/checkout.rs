@@ -51,6 +51,13 @@ impl Checkout {
         self.by_name.is_empty()
     }
 
+    /// Every source file, in order.
+    pub fn files(&self) -> Vec<&str> {
+        let mut files: Vec<_> = self.by_name.values().flatten().map(String::as_str).collect();
+        files.sort_unstable();
+        files
+    }
+
     pub fn files_named(&self, name: &str) -> &[String] {
         self.by_name.get(name).map_or(&[], Vec::as_slice)
     }

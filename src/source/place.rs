@@ -24,7 +24,13 @@ impl Place {
 impl Checkout {
     /// The frame names its file, so the checkout only has to confirm it. The caller knows that the frame is the app's.
     pub fn place_frame(&self, frame: &JavaFrame) -> Option<Place> {
-        let candidates = self.files_named(frame.source_file()?);
+        let mut candidates = self.files_named(frame.source_file()?);
+        // A mapping without file names leaves only the class's name, and Java is the assumption.
+        if let Some(stem) =
+            frame.source_file()?.strip_suffix(".java").filter(|_| candidates.is_empty() && frame.retraced.is_some())
+        {
+            candidates = self.files_named(&format!("{stem}.kt"));
+        }
         self.choose(candidates.iter().collect(), frame.package(), frame.line.filter(|&line| line > 0))
     }
 

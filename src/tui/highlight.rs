@@ -10,6 +10,7 @@ use super::styled::{Styled, styled};
 use super::theme::Role;
 use crate::error::{Error, Result};
 use crate::input;
+use crate::source::mark;
 
 const LARGEST_FILE: u64 = 16 << 20;
 /// The grammars backtrack, and a generated line can take them minutes.
@@ -48,7 +49,8 @@ const ROLES: [(&str, Role); 19] = [
 ];
 
 pub fn read(path: &Path) -> Result<String> {
-    Ok(input::decode(&input::read(path, LARGEST_FILE)?).replace('\t', "    "))
+    // A report's line numbers are of the file before any markers were added to it.
+    Ok(input::decode(&mark::without_markers(&input::read(path, LARGEST_FILE)?)).replace('\t', "    "))
 }
 
 pub fn plain(text: &str) -> Vec<Styled> {

@@ -14,11 +14,16 @@ use crate::error::Result;
 use crate::files;
 use crate::investigation::Task;
 use crate::progress::Progress;
+use crate::report::mark::MarkReport;
+use crate::source::mark::{self, Plan};
+use crate::text::counted;
 
 pub enum Job {
     Load,
     OpenReport(PathBuf, Choice),
     Source(PathBuf),
+    PlanMarkers,
+    ApplyMarkers(Plan),
     Save { path: PathBuf, text: String, may_overwrite: bool },
 }
 
@@ -73,6 +78,26 @@ impl Jobs {
                         |text| send(Message::Source(path.clone(), text)),
                     )
                 });
+            }
+            Job::PlanMarkers => self.investigate(state, Progress::silent(), |task| {
+                let Some((report, checkout)) = task.known.anr().zip(task.known.checkout.as_ref()) else {
+                    return Ok(None);
+                };
+                MarkReport::plan(report, checkout, &task.request.config.allowed)
+                    .map(|report| Some(Message::Planned(report)))
+            }),
+            Job::ApplyMarkers(plan) => {
+                let done = |files: Vec<String>| {
+                    Message::Done(format!(
+                        "Marked {}. `defrost mark --remove` undoes it.",
+                        counted(files.len(), "file")
+                    ))
+                };
+                state
+                    .investigation
+                    .checkout
+                    .iter()
+                    .for_each(|checkout| send(mark::apply(checkout, &plan).map_or_else(Message::Failed, done)));
             }
             // Writing is quick, and must have ended before a quit that follows it.
             Job::Save { path, may_overwrite: false, .. } if path.exists() => send(Message::Exists(path)),

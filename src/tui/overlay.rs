@@ -8,6 +8,7 @@ use super::action::Action;
 use super::styled::Styled;
 use super::table::fuzzy;
 use crate::anr::scene::Choice;
+use crate::source::mark::Plan;
 
 pub enum Overlay {
     Menu(Menu),
@@ -23,6 +24,7 @@ pub enum Command {
     UseTheme(String),
     UseKeymap(String),
     Overwrite(PathBuf),
+    ApplyMarkers(Plan),
 }
 
 /// A list narrowed by typing.

@@ -68,6 +68,7 @@ pub struct State {
     pub is_zoomed: bool,
     pub wraps: bool,
     pub shows_idle: bool,
+    pub shows_raw_names: bool,
     /// The step that the loader is on.
     pub loading: Option<String>,
     /// Shown in place of the hints until the next key.

@@ -122,6 +122,26 @@ fn a_folder_opens_on_its_largest_group_and_enter_opens_the_example() {
 }
 
 #[test]
+fn inlined_frames_are_marked_and_a_key_shows_the_raw_names() {
+    let mut demo = Driver::demo(160, 45);
+    demo.press("v 3 j enter 3 g")
+        .shows(&["inlined c.e.p.u.InboxActivity.refreshBadge"])
+        .press("R")
+        .shows(&["p.a.a(r8-map-id-"]);
+}
+
+#[test]
+fn markers_are_shown_as_a_diff_and_applied_only_when_confirmed() {
+    let mut demo = Driver::demo(160, 45);
+    let file = demo.folder.path().join("app/src/main/kotlin/com/example/plume/data/SearchIndex.kt");
+    let markers = || std::fs::read_to_string(&file).unwrap().matches("defrost:mark").count();
+    demo.press("I").shows(&["6 of 8 frames can be marked", "+        android.os.Trace.beginSection"]).press("esc");
+    assert_eq!(markers(), 0);
+    demo.press("I enter").shows(&["Marked 4 files"]);
+    assert_eq!(markers(), 4);
+}
+
+#[test]
 fn it_draws_at_every_size_down_to_one_cell() {
     let mut demo = Driver::demo(160, 45);
     for (width, height) in [1, 2, 9, 20, 59, 60, 119, 120]

@@ -8,6 +8,8 @@ mod anr_verdict;
 mod archives;
 mod conventions;
 mod group;
+mod mapping;
+mod mark;
 #[cfg(unix)]
 mod pty;
 mod support;

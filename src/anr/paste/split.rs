@@ -17,6 +17,7 @@ const BANNERS: &[&str] = &[
     "CPU usage from",
     "(no managed stack frames)",
     "libdebuggerd_client:",
+    "outgoing transaction",
     "+++ +++ +++ +++",
     "[[TRUNCATED]]",
 ];
@@ -94,7 +95,7 @@ fn next_start(text: &str, is_run_together: bool) -> usize {
 
 /// The first bytes of everything that [`opener`] knows, and the `)` of a Crashlytics header.
 const MAY_OPEN: [bool; 256] = {
-    let (mut table, firsts, mut at) = ([false; 256], b"a\"-|nk#sCDN(l+[)", 0);
+    let (mut table, firsts, mut at) = ([false; 256], b"a\"-|nk#sCDN(lo+[)", 0);
     while at < firsts.len() {
         table[firsts[at] as usize] = true;
         at += 1;

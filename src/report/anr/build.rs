@@ -79,6 +79,8 @@ impl AnrReport {
             pressure: entry.load.pressure.clone(),
             earlier: entry.earlier.clone(),
             cut: cut(&scene),
+            retrace: snapshot.retrace.clone(),
+            minified: limits::minified_frames(snapshot).count(),
             unread_lines: snapshot.unread,
             limits: Vec::new(),
             all,
@@ -200,6 +202,7 @@ impl Views<'_> {
         }
         for hops in binder::loops(scene) {
             let mut processes: Vec<_> = hops.iter().map(|hop| hop.snapshot.label()).collect();
+            processes.sort();
             processes.dedup();
             let threads = hops.iter().map(|hop| self.of(hop.snapshot, hop.thread)).collect();
             found.push(OtherDeadlock { process: listing(processes, 4), threads });

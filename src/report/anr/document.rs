@@ -46,6 +46,10 @@ impl AnrReport {
             fact("Device", &self.device),
             fact("Time", &self.time),
             fact("Error id", &self.error_id),
+            self.retrace.as_ref().map(|it| {
+                prose!("Mapping: {} named back, {} with no place in it", counted(it.frames, "frame"), it.outside)
+            }),
+            self.mapping_warning().map(|warning| prose!("Warning: {warning}")),
             Some(prose!("Threads: {} ({} working, {} idle){source}", counts.total, counts.working, counts.idle)),
         ];
         facts.into_iter().flatten().collect()

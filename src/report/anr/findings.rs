@@ -52,6 +52,9 @@ impl AnrReport {
                 thread.target(),
             )
         }));
+        findings.extend(
+            self.mapping_warning().map(|warning| Finding::new(Rank::Problem, "mapping", warning, Target::Nothing)),
+        );
         let busiest = self.load.iter().take(6).map(|row| prose!("{}% {}", row.share, lit(&row.process)));
         let app = self.application.as_ref().map_or_else(|| "The app".to_owned(), lit);
         let kind = self.trigger_words().map(|words| format!(": {words}")).unwrap_or_default();

@@ -1,10 +1,12 @@
 //! What the report cannot tell, said in so many words.
 
 use super::AnrReport;
-use crate::anr::model::{Depth, Source};
+use crate::anr::frame::{Frame, JavaFrame};
+use crate::anr::model::{Depth, Snapshot, Source};
+use crate::anr::retrace;
 use crate::anr::scene::Scene;
 use crate::source::Checkout;
-use crate::text::{Prose, counted, lit, prose};
+use crate::text::{Prose, counted, listing, lit, prose};
 
 /// `checkout` is the one with sources in it, if any.
 pub fn of(report: &AnrReport, scene: &Scene, checkout: Option<&Checkout>, is_related: bool) -> Vec<Prose> {
@@ -32,6 +34,41 @@ pub fn of(report: &AnrReport, scene: &Scene, checkout: Option<&Checkout>, is_rel
         "Who holds which lock: the file has no lock notes. A missing chain is the file's limit, not a fact about the freeze.".into(),
     );
     say(report.depth == Some(Depth::Native), "Java states and locks: only the native stacks were dumped.".into());
+    if let Some(warning) = report.mapping_warning() {
+        say(true, warning);
+    }
+    if report.minified > 0 {
+        let mut examples: Vec<_> = minified_frames(scene.snapshot)
+            .take(50)
+            .map(|frame| {
+                lit(if frame.map_id().is_some() {
+                    frame.symbol.clone()
+                } else {
+                    format!("{}({})", frame.symbol, frame.location())
+                })
+            })
+            .collect();
+        examples.sort();
+        examples.dedup();
+        examples.truncate(3);
+        let unmapped = || {
+            if report.retrace.is_some() {
+                "The mapping does not cover them."
+            } else {
+                "`--mapping` with the build's mapping.txt names them back."
+            }
+            .into()
+        };
+        let way_out = scene.snapshot.no_mapping.clone().unwrap_or_else(unmapped);
+        say(
+            true,
+            prose!(
+                "The real names of {} that R8 minified, such as {}. {way_out}",
+                counted(report.minified, "frame"),
+                listing(examples, 3)
+            ),
+        );
+    }
     if let Some(cut) = report.cut {
         let missing = match cut.missing {
             Some(0) => "after this process's last thread began".to_owned(),
@@ -91,4 +128,32 @@ pub fn of(report: &AnrReport, scene: &Scene, checkout: Option<&Checkout>, is_rel
         prose!("{} among the threads could not be read.", counted(report.unread_lines, "line")),
     );
     limits
+}
+
+pub fn minified_frames(snapshot: &Snapshot) -> impl Iterator<Item = &JavaFrame> {
+    snapshot
+        .threads
+        .iter()
+        .flat_map(|thread| &thread.frames)
+        .filter_map(Frame::java)
+        .filter(|frame| retrace::is_minified(frame))
+}
+
+impl AnrReport {
+    /// Why the mapping should not be trusted.
+    pub fn mapping_warning(&self) -> Option<Prose> {
+        let retrace = self.retrace.as_ref()?;
+        match &retrace.map_id {
+            Some(id) => Some(prose!(
+                "The mapping is another build's, so no frame was named back. The report asks for map id {}.",
+                lit(id)
+            )),
+            None => retrace.is_doubtful().then(|| {
+                prose!(
+                    "The mapping has no place for {}, so it is probably another build's.",
+                    counted(retrace.outside, "frame")
+                )
+            }),
+        }
+    }
 }

@@ -12,6 +12,7 @@ use serde::Serialize;
 pub use thread::{FrameView, Role, ThreadView};
 
 use crate::anr::model::{CpuRow, CpuTotal, Depth, EarlierAnr, Pressure, Source};
+use crate::anr::retrace::Retrace;
 use crate::anr::trigger::Trigger;
 use crate::anr::verdict::Verdict;
 use crate::source::Place;
@@ -58,6 +59,9 @@ pub struct AnrReport {
     pub pressure: Vec<Pressure>,
     pub earlier: Vec<EarlierAnr>,
     pub cut: Option<Cut>,
+    pub retrace: Option<Retrace>,
+    /// Frames that still read as R8 named them.
+    pub minified: usize,
     pub unread_lines: usize,
     /// What this report does not say.
     pub limits: Vec<Prose>,

@@ -63,6 +63,12 @@ pub struct FrameView {
     pub place: Option<Arc<Place>>,
 }
 
+impl FrameView {
+    pub fn is_inlined(&self) -> bool {
+        self.frame.java().and_then(|frame| frame.retraced.as_ref()).is_some_and(|retraced| retraced.is_inlined)
+    }
+}
+
 impl Serialize for FrameView {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         self.frame.serialize(serializer)
@@ -149,7 +155,14 @@ impl ThreadView {
     }
 
     pub fn stack_lines(&self, frames: Range<usize>) -> Vec<String> {
-        let lines = |at: usize| std::iter::once(format!("at {}", self.stack[at].frame)).chain(self.notes_under(at));
+        let lines = |at: usize| {
+            std::iter::once(format!(
+                "at {}{}",
+                self.stack[at].frame,
+                if self.stack[at].is_inlined() { " [inlined]" } else { "" }
+            ))
+            .chain(self.notes_under(at))
+        };
         frames.flat_map(lines).collect()
     }
 

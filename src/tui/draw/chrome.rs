@@ -106,6 +106,14 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
         (Action::NextMatch, is_filtered),
         (Action::Back, can_go_back || state.loading.is_some()),
         (Action::NextView, View::available(&state.investigation).len() > 1),
+        (
+            Action::RawNames,
+            pane == Pane::Stack
+                && state
+                    .investigation
+                    .anr()
+                    .is_some_and(|report| report.retrace.as_ref().is_some_and(|it| it.frames > 0)),
+        ),
         (Action::PickProcess, has_choices && state.here.view == View::Freeze),
     ];
     let always = [Action::NextPane, Action::Export, Action::Zoom, Action::Palette, Action::Help, Action::Quit];

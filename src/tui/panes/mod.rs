@@ -84,7 +84,7 @@ impl Pane {
             Self::Findings | Self::Chain => &[Action::Open],
             Self::Threads => &[Action::Open, Action::Filter, Action::ShowIdle, Action::SortNext],
             Self::Groups | Self::Members => &[Action::Open, Action::Filter, Action::SortNext],
-            Self::Stack => &[Action::Open, Action::Filter, Action::Wrap, Action::Copy],
+            Self::Stack => &[Action::Open, Action::Filter, Action::Wrap, Action::Copy, Action::Instrument],
             Self::Source => &[Action::Edit, Action::Filter, Action::Wrap],
         }
     }
@@ -98,7 +98,7 @@ impl Pane {
             Self::Chain | Self::Groups => {}
             Self::Members => subject.group.hash(&mut hasher),
             Self::Threads => (state.shows_idle, threads::shown_though_idle(state)).hash(&mut hasher),
-            Self::Stack => subject.thread.hash(&mut hasher),
+            Self::Stack => (subject.thread, state.shows_raw_names).hash(&mut hasher),
             Self::Source => source::inputs(state).hash(&mut hasher),
         }
         hasher.finish()

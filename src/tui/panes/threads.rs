@@ -1,6 +1,6 @@
 //! The threads that were doing something, and the selected one's stack.
 
-use crate::anr::frame::Frame;
+use crate::anr::frame::{Frame, Retraced};
 use crate::anr::ownership::Owner;
 use crate::names;
 use crate::report::anr::{self, AnrReport, FrameView, ThreadView};
@@ -62,8 +62,10 @@ pub fn stack(state: &State) -> Table {
         let placed = styled(Role::Good, if view.place.is_some() { "≡ " } else { "  " });
         rows.push(Row::new(
             Target::Thread { thread: thread.index, frame: Some(at) },
-            [placed.then(frame_text(view, true))],
+            [placed.then(stack_text(view, state.shows_raw_names))],
         ));
+        let alternatives = retraced(view).into_iter().flat_map(|retraced| &retraced.alternatives);
+        rows.extend(alternatives.map(|other| Row::caption(styled(Role::Warning, format!("    or {other}")))));
         rows.extend(thread.notes_under(at).map(|note| Row::caption(styled(Role::Warning, format!("    {note}")))));
     }
     let process = thread.process.as_ref().map(|process| format!(" in {process}")).unwrap_or_default();
@@ -76,6 +78,17 @@ pub fn stack(state: &State) -> Table {
         is_searched: true,
         ..Table::of_lines(rows)
     }
+}
+
+fn retraced(view: &FrameView) -> Option<&Retraced> {
+    view.frame.java()?.retraced.as_deref()
+}
+
+fn stack_text(view: &FrameView, is_raw: bool) -> Styled {
+    let text = retraced(view)
+        .filter(|_| is_raw)
+        .map_or_else(|| frame_text(view, true), |retraced| styled(Role::Text, &retraced.raw));
+    styled(Role::Warning, if view.is_inlined() { "inlined " } else { "" }).then(text)
 }
 
 pub fn frame_text(view: &FrameView, with_package: bool) -> Styled {

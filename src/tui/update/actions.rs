@@ -3,6 +3,7 @@
 use super::{Effect, lists, menus, navigate};
 use crate::report::markdown;
 use crate::tui::action::Action;
+use crate::tui::jobs::Job;
 use crate::tui::overlay::{Prompt, Purpose};
 use crate::tui::panes::{Pane, View};
 use crate::tui::state::State;
@@ -52,10 +53,14 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         Action::Details => state.overlay = menus::details(state),
         Action::Help => state.overlay = Some(menus::help(state)),
         Action::Palette => state.overlay = Some(menus::palette(state)),
-        Action::ShowIdle | Action::PickProcess if state.here.view != View::Freeze => {
+        Action::ShowIdle | Action::PickProcess | Action::RawNames | Action::Instrument
+            if state.here.view != View::Freeze =>
+        {
             state.complain("That applies to the Freeze view.")
         }
         Action::ShowIdle => state.shows_idle ^= true,
+        Action::RawNames => state.shows_raw_names ^= true,
+        Action::Instrument => return Some(Effect::Run(Job::PlanMarkers)),
         Action::PickProcess => state.overlay = menus::processes(state),
     }
     None

@@ -1,6 +1,7 @@
 //! The contents of help, the palette and the pickers.
 
 use crate::anr::scene::Choice;
+use crate::report::mark::MarkReport;
 use crate::text::counted;
 use crate::tui::action::ACTIONS;
 use crate::tui::keymap::KEYMAPS;
@@ -65,4 +66,30 @@ pub fn processes(state: &State) -> Option<Overlay> {
         ))
     });
     Some(Menu::open("Entries and processes", entries.chain(processes).collect()))
+}
+
+/// The plan as a diff, then the frames that it refuses.
+pub fn markers(report: MarkReport) -> Overlay {
+    let role = |line: &str| match line.chars().next() {
+        Some('+') => Role::Good,
+        Some('-') => Role::Title,
+        Some('@') => Role::Muted,
+        _ => Role::Text,
+    };
+    let refused = report.plan.proposals.iter().filter_map(|it| {
+        Some(
+            styled(Role::Warning, "refused ")
+                .and(Role::Literal, &it.frame)
+                .and(Role::Text, ": ")
+                .then(it.reason.as_ref()?.into()),
+        )
+    });
+    let document = report.document();
+    let mut lines: Vec<_> = refused.chain(report.plan.diff().iter().map(|line| styled(role(line), line))).collect();
+    lines.extend(lines.is_empty().then(|| styled(Role::Text, "These stacks have no frame of the app.")));
+    Page::open(
+        document.title.plain(),
+        lines,
+        (report.applicable() > 0).then_some(("apply to the sources", Command::ApplyMarkers(report.plan))),
+    )
 }

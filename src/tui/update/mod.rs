@@ -21,6 +21,7 @@ use super::styled::styled;
 use super::theme::Role;
 use crate::error::Error;
 use crate::investigation::Update;
+use crate::report::mark::MarkReport;
 
 /// What a job reports.
 pub enum Message {
@@ -31,6 +32,7 @@ pub enum Message {
     Source(PathBuf, SourceText),
     /// A file was not written, because it exists.
     Exists(PathBuf),
+    Planned(MarkReport),
     Done(String),
     Failed(Error),
 }
@@ -90,6 +92,7 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
             let question = styled(Role::Literal, path.display()).and(Role::Text, " exists. Replace it?");
             state.overlay = Some(Page::open("Overwrite", vec![question], Some(("replace", Command::Overwrite(path)))));
         }
+        Message::Planned(report) => state.overlay = Some(menus::markers(report)),
         Message::Done(news) => state.tell(news),
         Message::Failed(error) => state.complain(error),
     }

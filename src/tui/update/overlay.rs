@@ -112,6 +112,7 @@ pub fn run(state: &mut State, command: Command) -> Option<Effect> {
         Command::Do(action) => return actions::perform(state, action),
         Command::Overwrite(path) => return Some(save(state, path, true)),
         Command::OpenReport(path, choice) => return Some(navigate::open_report(state, path, choice)),
+        Command::ApplyMarkers(plan) => return Some(Effect::Run(Job::ApplyMarkers(plan))),
         Command::UseTheme(name) => {
             Theme::load(&name, state.settings.true_colour).map(|theme| state.settings.theme = theme)
         }

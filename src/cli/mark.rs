@@ -1,0 +1,45 @@
+//! `defrost mark`.
+
+use std::path::PathBuf;
+
+use super::anr::{self, ChoiceArgs};
+use super::{Context, Outcome};
+use crate::error::Result;
+use crate::report::SCHEMA;
+use crate::report::mark::{MarkReport, RemovalReport};
+use crate::source::{Checkout, mark};
+
+/// Put trace sections around the functions on a frozen stack, or take them out
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  defrost mark --from-anr report.txt\n  defrost mark --from-anr report.txt --apply\n  defrost mark --remove"
+)]
+pub struct Args {
+    /// Plan markers for the app's frames in this report
+    #[arg(long, value_name = "FILE", required_unless_present = "remove")]
+    from_anr: Option<PathBuf>,
+    /// Add the planned lines to the sources
+    #[arg(long)]
+    apply: bool,
+    /// Delete every line that --apply added
+    #[arg(long, conflicts_with_all = ["from_anr", "apply"])]
+    remove: bool,
+    #[command(flatten)]
+    choice: ChoiceArgs,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let checkout = Checkout::scan(context.root());
+    let Some(file) = &args.from_anr else {
+        let report = RemovalReport { schema: SCHEMA, removal: mark::remove(&checkout)? };
+        return context.emit(&report, || report.document()).map(|()| Outcome::Done);
+    };
+    let freeze = anr::report(file, &args.choice, &checkout, context)?;
+    anr::require_stacks(&freeze, file)?;
+    let mut report = MarkReport::plan(&freeze, &checkout, &context.config.allowed)?;
+    if args.apply {
+        report.applied = Some(mark::apply(&checkout, &report.plan)?);
+    }
+    context.emit(&report, || report.document())?;
+    Ok(Outcome::Done)
+}

@@ -1,0 +1,186 @@
+//! Finds the function that a frame was written in, with a real parser, and where its two lines would go.
+
+use tree_sitter::{Node, Parser, Point, Tree};
+
+use super::{Insertion, hazards, marker};
+use crate::anr::frame::JavaFrame;
+use crate::names;
+use crate::text::{Prose, lit, prose};
+
+const FUNCTIONS: &[&str] = &[
+    "method_declaration",
+    "constructor_declaration",
+    "compact_constructor_declaration",
+    "static_initializer",
+    "function_declaration",
+    "secondary_constructor",
+    "anonymous_initializer",
+    "getter",
+    "setter",
+];
+
+pub struct Source {
+    pub bytes: Vec<u8>,
+    /// The file without our lines, which is the one that the report's line numbers count.
+    unmarked: Vec<u8>,
+    /// For each line of `unmarked`, its line in `bytes`.
+    rows: Vec<usize>,
+    tree: Tree,
+}
+
+impl Source {
+    pub fn parse(path: &str, bytes: Vec<u8>) -> Option<Self> {
+        let (rows, kept): (Vec<_>, Vec<_>) =
+            marker::lines(&bytes).enumerate().filter(|(_, line)| !marker::has_tag(line)).unzip();
+        let unmarked = kept.concat();
+        let language = if path.ends_with(".kt") { tree_sitter_kotlin_sg::LANGUAGE } else { tree_sitter_java::LANGUAGE };
+        let mut parser = Parser::new();
+        parser.set_language(&language.into()).ok()?;
+        Some(Self { tree: parser.parse(&unmarked, None)?, bytes, unmarked, rows })
+    }
+
+    pub fn bracket(&self, frame: &JavaFrame, line: u32) -> Result<(String, Vec<Insertion>), Prose> {
+        let (function, name) = self.function_of(frame, line as usize - 1)?;
+        if hazards::did_not_parse(function) {
+            return Err("that part of the file did not parse".into());
+        }
+        let (open, close) =
+            braces(function).ok_or("the body is an expression, and its last expression is its value")?;
+        let (first, last) = (open.start_position().row, close.start_position().row);
+        if first == last {
+            return Err("the body is on one line".into());
+        }
+        if self.rows[first + 1] != self.rows[first] + 1 {
+            return Err("it is already marked".into());
+        }
+        hazards::check(function, &name, open, &self.unmarked)?;
+        let (opening, closing) = (self.line(first), self.line(last));
+        if !is_only_comment(&opening[open.end_position().column..]) {
+            return Err("there is code after the { on its line; move it to a line of its own".into());
+        }
+        if !closing[..close.start_position().column].trim_ascii().is_empty() {
+            return Err("there is code before the } on its line; move it to a line of its own".into());
+        }
+        let inner = (first + 1..last).map(|row| self.line(row)).find(|line| !line.trim_ascii().is_empty());
+        let step = if indentation(closing).contains('\t') { "\t" } else { "    " };
+        let indent = inner.map_or_else(|| indentation(closing) + step, indentation);
+        let ending = if opening.ends_with(b"\r\n") { "\r\n" } else { "\n" };
+        let section = marker::section_name(names::simple(names::outermost(frame.class())), &name);
+        let insertion = |row: usize, code: String| Insertion { row, text: format!("{indent}{code}{ending}") };
+        let insertions =
+            vec![insertion(self.rows[first] + 1, marker::begin(&section)), insertion(self.rows[last], marker::end())];
+        Ok((section, insertions))
+    }
+
+    fn line(&self, row: usize) -> &[u8] {
+        marker::lines(&self.unmarked).nth(row).unwrap_or_default()
+    }
+
+    /// The innermost named function around the line, if it is the one that the frame names.
+    fn function_of(&self, frame: &JavaFrame, row: usize) -> Result<(Node<'_>, String), Prose> {
+        if row >= self.rows.len() {
+            return Err("the line is past the end of the file: it is inlined code, or of another version".into());
+        }
+        let text = self.line(row);
+        // A declaration starts after its line's indentation, and a body can start as late as the line's last character.
+        let columns = [indentation(text).len(), text.trim_ascii_end().len().saturating_sub(1)];
+        let nodes = columns.map(|column| {
+            self.tree.root_node().descendant_for_point_range(Point { row, column }, Point { row, column: column + 1 })
+        });
+        let around = |node: Node<'_>| {
+            std::iter::successors(Some(node), Node::parent)
+                .find(|node| FUNCTIONS.contains(&node.kind()))
+                .map(|it| it.id())
+        };
+        let all = || {
+            nodes.into_iter().flatten().flat_map(|node| {
+                std::iter::successors(Some(node), Node::parent).filter(move |it| Some(it.id()) == around(node))
+            })
+        };
+        let named: Vec<_> = all().map(|function| (function, self.name_of(function))).collect();
+        let wanted = written_in(frame);
+        match named.iter().find(|(_, name)| wanted.contains(&name.as_str())).or(named.first()) {
+            Some((function, name)) if wanted.contains(&name.as_str()) => Ok((*function, name.clone())),
+            _ if nodes.into_iter().flatten().any(hazards::is_inside_error) => {
+                Err("that part of the file did not parse".into())
+            }
+            Some((_, name)) => Err(prose!("the line falls inside another function, {}", lit(name))),
+            None => Err("the line falls inside no function".into()),
+        }
+    }
+
+    /// The name that the compiler gives the function's method.
+    fn name_of(&self, function: Node) -> String {
+        let text = |node: Node| String::from_utf8_lossy(&self.unmarked[node.byte_range()]).replace('`', "");
+        match function.kind() {
+            "method_declaration" => function.child_by_field_name("name").map(text).unwrap_or_default(),
+            "function_declaration" => child(function, "simple_identifier").map(text).unwrap_or_default(),
+            "static_initializer" => "<clinit>".to_owned(),
+            kind @ ("getter" | "setter") => {
+                let mut before = function
+                    .parent()
+                    .into_iter()
+                    .chain(std::iter::successors(function.prev_sibling(), Node::prev_sibling));
+                let property = before.find(|node| node.kind() == "property_declaration");
+                let name = property
+                    .and_then(|it| child(child(it, "variable_declaration")?, "simple_identifier"))
+                    .map(text)
+                    .unwrap_or_default();
+                let mut letters = name
+                    .strip_prefix("is")
+                    .filter(|rest| rest.starts_with(char::is_uppercase))
+                    .unwrap_or(&name)
+                    .chars();
+                let stem: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
+                if kind == "getter" && stem.len() < name.len() { name } else { format!("{}{stem}", &kind[..3]) }
+            }
+            _ => "<init>".to_owned(),
+        }
+    }
+}
+
+/// The names of the functions that the frame's code can have been written in.
+fn written_in(frame: &JavaFrame) -> Vec<&str> {
+    // `load$lambda$0`, `lambda$load$0`, `load$default`, `load$app_release`, `load-Gs0Rz1c`, `access$load`.
+    let method =
+        ["lambda$", "access$"].iter().find_map(|made| frame.method().strip_prefix(made)).unwrap_or(frame.method());
+    let method = method.split(['$', '-']).next();
+    // A lambda with a class of its own is `Store$load$1`; a numbered class alone was written in a constructor.
+    let is_lambda = names::is_lambda_class(frame.class());
+    let enclosing = names::simple(frame.class()).split('$').skip(1).filter(|_| is_lambda);
+    let in_initialiser =
+        (is_lambda && frame.method().starts_with("invoke") && names::simple(frame.class()).split('$').count() == 2)
+            .then_some("<init>");
+    let spelt = |name| match name {
+        "new" | "_init_" => "<init>",
+        "static" => "<clinit>",
+        _ => name,
+    };
+    method.into_iter().chain(enclosing).map(spelt).chain(in_initialiser).collect()
+}
+
+pub fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
+    node.children(&mut node.walk()).find(|child| child.kind() == kind)
+}
+
+fn braces(function: Node) -> Option<(Node, Node)> {
+    let body = ["block", "constructor_body", "function_body"]
+        .iter()
+        .find_map(|kind| child(function, kind))
+        .unwrap_or(function);
+    child(body, "{").zip(child(body, "}"))
+}
+
+fn indentation(line: &[u8]) -> String {
+    line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).map(|&byte| char::from(byte)).collect()
+}
+
+fn is_only_comment(rest: &[u8]) -> bool {
+    let rest = rest.trim_ascii();
+    let is_whole_block = || {
+        rest.starts_with(b"/*")
+            && memchr::memmem::find(rest, b"*/") == Some(rest.len() - 2)
+            && memchr::memmem::rfind(rest, b"/*") == Some(0)
+    };
+    rest.is_empty() || rest.starts_with(b"//") || is_whole_block()
+}

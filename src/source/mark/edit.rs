@@ -1,0 +1,97 @@
+//! Changing the user's files: all of them or none, and only inside the root.
+
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::{Plan, marker};
+use crate::error::{Error, Result};
+use crate::files::{self, Staged};
+use crate::source::Checkout;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Removal {
+    /// Lines.
+    pub removed: usize,
+    pub files: Vec<String>,
+    /// Lines with our tag that are no longer as we wrote them, as `path:line`. They are left.
+    pub edited: Vec<String>,
+}
+
+struct Change<'a> {
+    path: &'a str,
+    before: Vec<u8>,
+    after: Vec<u8>,
+}
+
+pub(super) fn read_for_writing(checkout: &Checkout, path: &str) -> Result<Vec<u8>> {
+    let fail = |error| Error::reading(path, &error);
+    let real = checkout.root.join(path).canonicalize().map_err(fail)?;
+    if !real.starts_with(checkout.root.canonicalize().map_err(fail)?) {
+        return Err(Error::new("it is a link to a file outside the root", "Mark it by hand.").in_file(path));
+    }
+    if real.metadata().map_err(fail)?.permissions().readonly() {
+        return Err(Error::new("it is read-only", "Make it writable.").in_file(path));
+    }
+    std::fs::read(real).map_err(fail)
+}
+
+/// Returns the files that changed.
+pub fn apply(checkout: &Checkout, plan: &Plan) -> Result<Vec<String>> {
+    let mut changes = Vec::new();
+    for (path, insertions) in plan.changes() {
+        let before = read_for_writing(checkout, path)?;
+        if before != plan.files[path] {
+            return Err(
+                Error::new("it has changed since the plan was made", "Nothing was written; plan again.").in_file(path)
+            );
+        }
+        let mut lines: Vec<&[u8]> = marker::lines(&before).collect();
+        insertions.iter().rev().for_each(|insertion| lines.insert(insertion.row, insertion.text.as_bytes()));
+        changes.push(Change { path, after: lines.concat(), before });
+    }
+    commit(checkout, &changes)
+}
+
+pub fn remove(checkout: &Checkout) -> Result<Removal> {
+    let (paths, mut removal, mut changes) = (checkout.files(), Removal::default(), Vec::new());
+    let read = |path: &&str| {
+        std::fs::read(checkout.root.join(path))
+            .map(|bytes| marker::has_tag(&bytes))
+            .map_err(|error| Error::reading(path, &error))
+    };
+    let tagged: Vec<bool> = paths.par_iter().map(read).collect::<Result<_>>()?;
+    // A link and its target are one file, and a link out of the root is not ours to change.
+    let is_own = |path: &str| !checkout.root.join(path).is_symlink();
+    for (path, _) in paths.into_iter().zip(tagged).filter(|(path, has_tag)| *has_tag && is_own(path)) {
+        let before = read_for_writing(checkout, path)?;
+        let kept: Vec<_> = marker::lines(&before).filter(|line| !marker::is_untouched(line)).collect();
+        removal.edited.extend(
+            kept.iter()
+                .zip(1..)
+                .filter(|(line, _)| marker::has_tag(line))
+                .map(|(_, number)| format!("{path}:{number}")),
+        );
+        let removed = marker::lines(&before).count() - kept.len();
+        removal.removed += removed;
+        changes.extend((removed > 0).then_some(kept.concat()).map(|after| Change { path, before, after }));
+    }
+    removal.files = commit(checkout, &changes)?;
+    Ok(removal)
+}
+
+/// Every new file is written aside before the first takes its name. If a rename fails, the earlier ones are undone.
+fn commit(checkout: &Checkout, changes: &[Change]) -> Result<Vec<String>> {
+    let staged: Vec<Staged> = changes
+        .iter()
+        .map(|change| Staged::new(&checkout.root.join(change.path), &change.after))
+        .collect::<Result<_>>()?;
+    for (done, file) in staged.into_iter().enumerate() {
+        if let Err(error) = file.commit() {
+            for change in &changes[..done] {
+                files::write_whole(&checkout.root.join(change.path), &change.before)?;
+            }
+            return Err(error);
+        }
+    }
+    Ok(changes.iter().map(|change| change.path.to_owned()).collect())
+}

@@ -1,0 +1,172 @@
+//! Trace markers around the functions on a frozen stack: planning them, adding them and taking them out.
+
+mod body;
+mod edit;
+mod hazards;
+mod marker;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+
+pub use edit::{Removal, apply, remove};
+use globset::{Glob, GlobSet, GlobSetBuilder};
+pub use marker::without_markers;
+use serde::Serialize;
+
+use super::{Checkout, Place};
+use crate::anr::frame::JavaFrame;
+use crate::error::{Error, Result};
+use crate::text::{Prose, listing, lit, prose};
+use body::Source;
+
+/// What would be done for one frame.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Proposal {
+    pub frame: String,
+    pub thread: String,
+    pub path: Option<String>,
+    pub line: Option<u32>,
+    pub applicable: bool,
+    /// Why not.
+    pub reason: Option<Prose>,
+    pub section: Option<String>,
+    #[serde(skip)]
+    pub insertions: Vec<Insertion>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Insertion {
+    /// The line that it goes before, from 0.
+    pub row: usize,
+    /// With its indentation and its line end.
+    pub text: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct Plan {
+    pub proposals: Vec<Proposal>,
+    /// Each file as it was planned for, so that one edited since is not marked in the wrong place.
+    #[serde(skip)]
+    pub files: HashMap<String, Vec<u8>>,
+}
+
+pub struct Planner<'a> {
+    checkout: &'a Checkout,
+    /// `instrumentation.allowed`; absent when everything is.
+    allowed: Option<GlobSet>,
+    sources: HashMap<String, Source>,
+    plan: Plan,
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(checkout: &'a Checkout, allowed: &[String]) -> Result<Self> {
+        let fail = |error: globset::Error| {
+            Error::new(format!("instrumentation.allowed: {error}"), "List folders or globs under the root.")
+        };
+        let mut globs = GlobSetBuilder::new();
+        for pattern in allowed.iter().map(|pattern| pattern.trim_start_matches("./").trim_end_matches('/')) {
+            let below = if pattern == "." || pattern.is_empty() { "**".to_owned() } else { format!("{pattern}/**") };
+            globs.add(Glob::new(pattern).map_err(fail)?).add(Glob::new(&below).map_err(fail)?);
+        }
+        let allowed = Some(globs.build().map_err(fail)?).filter(|_| !allowed.is_empty());
+        Ok(Self { checkout, allowed, sources: HashMap::new(), plan: Plan::default() })
+    }
+
+    pub fn propose(&mut self, thread: &str, frame: &JavaFrame, place: Option<&Place>) {
+        let shown = format!("{}({})", frame.symbol, frame.location());
+        if self.plan.proposals.iter().any(|known| known.frame == shown) {
+            return;
+        }
+        let outcome = self.bracket(frame, place);
+        let (section, insertions) =
+            outcome.clone().map_or((None, Vec::new()), |(section, lines)| (Some(section), lines));
+        let (path, reason) = (place.map(|place| place.path.clone()), outcome.err());
+        self.plan.proposals.push(Proposal {
+            frame: shown,
+            thread: thread.to_owned(),
+            path,
+            line: frame.line,
+            applicable: reason.is_none(),
+            reason,
+            section,
+            insertions,
+        });
+    }
+
+    pub fn finish(mut self) -> Plan {
+        self.plan.files = self.sources.into_iter().map(|(path, source)| (path, source.bytes)).collect();
+        self.plan
+    }
+
+    /// The section's name and its two lines, or the reason for refusing.
+    fn bracket(&mut self, frame: &JavaFrame, place: Option<&Place>) -> Result<(String, Vec<Insertion>), Prose> {
+        let place = place.ok_or(if frame.source_file().is_some() {
+            "its file is not in the checkout"
+        } else {
+            "the frame names no source file"
+        })?;
+        if !place.rivals.is_empty() {
+            return Err(prose!(
+                "it is not placed for certain: {} would fit too",
+                listing(place.rivals.iter().map(lit), 3)
+            ));
+        }
+        if frame.retraced.as_ref().is_some_and(|retraced| !retraced.alternatives.is_empty()) {
+            return Err("it is not placed for certain: the mapping gives it several originals".into());
+        }
+        if self.allowed.as_ref().is_some_and(|allowed| !allowed.is_match(&place.path)) {
+            return Err("it is outside instrumentation.allowed".into());
+        }
+        if place.path.contains("src/commonMain/") {
+            return Err("it is common code, where android.os.Trace would not compile".into());
+        }
+        let line = place.line.ok_or("the frame has no line")?;
+        if !self.sources.contains_key(&place.path) {
+            let bytes = edit::read_for_writing(self.checkout, &place.path)
+                .map_err(|error| prose!("{}", lit(error.explanation())))?;
+            self.sources.insert(place.path.clone(), Source::parse(&place.path, bytes).ok_or("its file did not parse")?);
+        }
+        let (section, insertions) = self.sources[&place.path].bracket(frame, line)?;
+        let is_twin = |known: &Proposal| {
+            known.path.as_ref() == Some(&place.path)
+                && known.insertions.first().map(|it| it.row) == Some(insertions[0].row)
+        };
+        if self.plan.proposals.iter().any(is_twin) {
+            return Err("an earlier row marks the same function".into());
+        }
+        Ok((section, insertions))
+    }
+}
+
+impl Plan {
+    /// Each file that changes, with its new lines in order.
+    pub fn changes(&self) -> Vec<(&str, Vec<&Insertion>)> {
+        let mut by_file: std::collections::BTreeMap<&str, Vec<&Insertion>> = Default::default();
+        for proposal in self.proposals.iter().filter(|proposal| proposal.applicable) {
+            by_file.entry(proposal.path.as_deref().unwrap_or_default()).or_default().extend(&proposal.insertions);
+        }
+        by_file.values_mut().for_each(|insertions| insertions.sort());
+        by_file.into_iter().collect()
+    }
+
+    /// The changes with a line of context on each side, each line marked as a diff marks it.
+    pub fn diff(&self) -> Vec<String> {
+        let mut diff = Vec::new();
+        for (path, insertions) in self.changes() {
+            let text = String::from_utf8_lossy(&self.files[path]);
+            let lines: Vec<_> = text.lines().collect();
+            let context = |row: usize| format!(" {}", lines.get(row).unwrap_or(&""));
+            diff.push(format!("--- {path}"));
+            for Insertion { row, text } in insertions {
+                diff.extend([
+                    format!("@@ line {row} @@"),
+                    context(row - 1),
+                    format!("+{}", text.trim_end()),
+                    context(*row),
+                ]);
+            }
+        }
+        diff.iter().map(|line| line.replace('\t', "    ")).collect()
+    }
+}

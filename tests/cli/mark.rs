@@ -1,0 +1,55 @@
+use serde_json::json;
+
+use crate::support::*;
+
+const INDEX: &str = "app/src/main/kotlin/com/example/plume/data/SearchIndex.kt";
+const PLAN: &[&str] = &["mark", "--from-anr", "evidence/anr.txt"];
+const APPLY: &[&str] = &["mark", "--from-anr", "evidence/anr.txt", "--apply"];
+
+fn demo() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.out(&["demo", "--write", "."]);
+    sandbox
+}
+
+#[test]
+fn the_plan_lists_every_frame_of_main_and_the_holders_and_changes_nothing() {
+    let sandbox = demo();
+    let before = sandbox.read(INDEX);
+    assert_eq!(
+        each(&sandbox.json(PLAN)["proposals"], "applicable"),
+        json!([false, true, true, true, true, true, true, false])
+    );
+    assert_eq!(sandbox.read(INDEX), before);
+}
+
+#[test]
+fn an_edited_marker_is_listed_and_left() {
+    let sandbox = demo();
+    sandbox.out(APPLY);
+    sandbox.write(INDEX, sandbox.read(INDEX).replace("SearchIndex.rebuild\"", "mine\""));
+    assert_eq!(sandbox.json(&["mark", "--remove"])["edited"], json!([format!("{INDEX}:17")]));
+    assert_eq!(sandbox.read(INDEX).matches("defrost:mark").count(), 1);
+}
+
+#[test]
+fn a_frame_outside_the_allowed_folders_or_with_a_rival_is_a_refused_row() {
+    let sandbox = demo();
+    sandbox.write("defrost.yml", "instrumentation:\n  allowed: [\"*/src/*/kotlin/com/example/plume/data\"]\n");
+    sandbox.write(&INDEX.replace("/main/", "/debug/"), sandbox.read(INDEX));
+    let proposals = &sandbox.json(PLAN)["proposals"];
+    assert_has(&proposals[1]["reason"], &["instrumentation.allowed"]);
+    assert_has(&proposals[3]["reason"], &["not placed for certain", "src/debug"]);
+    assert_eq!(proposals[4]["section"], "defrost MailStore.saveAll");
+}
+
+#[cfg(unix)]
+#[test]
+fn nothing_is_written_through_a_link_out_of_the_root() {
+    let sandbox = demo();
+    let outside = sandbox.path("../SearchIndex.kt");
+    std::fs::rename(sandbox.path(INDEX), &outside).unwrap();
+    std::os::unix::fs::symlink(&outside, sandbox.path(INDEX)).unwrap();
+    assert_has(sandbox.out(APPLY), &["outside the root"]);
+    assert!(!text_of(outside).contains("defrost:mark"));
+}
