@@ -1,6 +1,7 @@
 """The benchmarks' inputs, made once under target/bench from the demo's report."""
 
 import re
+import subprocess
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -89,3 +90,10 @@ def mapping(megabytes: int) -> Path:
         path.write_text(header + "".join(filler) + "com.example" + classes)
 
     return cached(f"mapping-{megabytes}.txt", make)
+
+
+def series(objects: int) -> list[Path]:
+    """Three JVM dumps of about 55 bytes an object, with a planted leak."""
+    tool = ROOT.parent / "shared/tools/LeakSeries.java"
+    folder = cached(f"series-{objects}", lambda path: subprocess.run(["java", "-Xmx3g", tool, path, str(objects)], check=True, capture_output=True))
+    return sorted(folder.glob("*.hprof"))

@@ -48,3 +48,7 @@ keys:
   pick_process: [p]
   raw_names: [R]
   instrument: [I]
+
+  measure: [b]
+  step: [s]
+  candidates: [c]

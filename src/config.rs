@@ -13,8 +13,8 @@ use crate::{files, input, yaml};
 pub struct Config {
     /// The files that were read, weakest first.
     pub files: Vec<PathBuf>,
-    pub package: Option<String>,
-    pub process: Option<String>,
+    package: Option<String>,
+    process: Option<String>,
     pub mapping: Option<PathBuf>,
     /// Folders and globs in which `mark` may write. Empty allows all.
     pub allowed: Vec<String>,
@@ -66,6 +66,11 @@ impl Config {
             path.map_or(Ok(()), |path| config.add(path))?;
         }
         Ok(config)
+    }
+
+    /// The app's process, which is named after its package unless the config says otherwise.
+    pub fn process(&self) -> Option<&str> {
+        self.process.as_deref().or(self.package.as_deref())
     }
 
     fn add(&mut self, path: PathBuf) -> Result<()> {

@@ -8,6 +8,7 @@ mod config;
 mod demo;
 mod error;
 mod files;
+mod heap;
 mod input;
 mod investigation;
 mod mapping;

@@ -18,6 +18,21 @@ pub fn bytes(count: u64) -> String {
     format!("{count} B")
 }
 
+/// A change, with its sign, in the unit that `format` writes.
+pub fn signed(change: i64, format: impl Fn(u64) -> String) -> String {
+    format!("{}{}", ["-", "", "+"][(change.signum() + 1) as usize], format(change.unsigned_abs()))
+}
+
+/// One block for each value, scaled to their own range. It says nothing of size, so print the ends beside it.
+pub fn sparkline(values: &[u64]) -> String {
+    const BLOCKS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let (low, high) = (values.iter().min().unwrap_or(&0), values.iter().max().unwrap_or(&0));
+    values
+        .iter()
+        .map(|value| BLOCKS[((value - low) as f64 * 7.0 / (high - low).max(1) as f64).round() as usize])
+        .collect()
+}
+
 /// Milliseconds below a second and seconds from there, with no trailing zeros.
 pub fn duration(ns: i64) -> String {
     let ms = ns as f64 / 1e6;

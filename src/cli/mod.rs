@@ -3,6 +3,8 @@
 mod anr;
 mod demo;
 mod group;
+mod heap;
+mod leaks;
 mod mark;
 mod options;
 mod output;
@@ -43,6 +45,8 @@ enum Command {
     Anr(anr::Args),
     Group(group::Args),
     Mark(mark::Args),
+    Heap(heap::Args),
+    Leaks(leaks::Args),
 }
 
 /// How a command that ran to its end turned out.
@@ -84,6 +88,8 @@ fn dispatch(cli: Cli, _facts: &mut run_log::Facts) -> Result<Outcome> {
         Some(Command::Demo(args)) => demo::run(&args, &context),
         Some(Command::Group(args)) => group::run(&args, &context),
         Some(Command::Mark(args)) => mark::run(&args, &context),
+        Some(Command::Heap(args)) => heap::run(&args, &context),
+        Some(Command::Leaks(args)) => leaks::run(&args, &context),
         None => workbench::run(&cli.workbench, &context),
     }
 }

@@ -79,10 +79,10 @@ pub fn open(request: Request, look: &Look, context: &Context) -> Result<Outcome>
     };
     task.load_all();
     let investigation = task.known;
-    let Some(report) = investigation.anr() else {
+    if investigation.is_empty() {
         let nothing = || Error::new("there is no evidence to read", "Name a file, or try `defrost demo`.");
         return Err(investigation.problems.first().cloned().unwrap_or_else(nothing));
-    };
-    context.emit(report, || investigation.document())?;
+    }
+    context.emit(&investigation.anr(), || investigation.document())?;
     Ok(Outcome::Done)
 }

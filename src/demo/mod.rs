@@ -1,5 +1,7 @@
 //! Plume, a made-up mail app, and the evidence of its freeze. All of it is in the binary.
 
+mod heap;
+
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
@@ -13,6 +15,7 @@ const TEXTS: &[(&str, &str)] = embedded![
     "evidence/anr.txt",
     "evidence/anr-minified.txt",
     "evidence/mapping.txt",
+    "evidence/meminfo.txt",
     "app/src/main/kotlin/com/example/plume/data/MailStore.kt",
     "app/src/main/kotlin/com/example/plume/data/SearchIndex.kt",
     "app/src/main/kotlin/com/example/plume/sync/SyncWorker.kt",
@@ -23,7 +26,8 @@ const TEXTS: &[(&str, &str)] = embedded![
 
 /// Each file's path under the demo's root, and its bytes.
 fn contents() -> Vec<(String, Vec<u8>)> {
-    TEXTS.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec())).collect()
+    let texts = TEXTS.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec()));
+    texts.chain((0..3).map(|index| (format!("evidence/heap-{}.hprof", index + 1), heap::dump(index)))).collect()
 }
 
 /// Writes into a folder of the user's. Nothing is written if that would replace a file that differs.

@@ -3,6 +3,7 @@
 mod archive;
 mod encoding;
 mod kind;
+mod seekable;
 
 use std::fs::File;
 use std::io::{self, Read};
@@ -10,6 +11,7 @@ use std::path::{Path, PathBuf};
 
 pub use encoding::{decode, into_utf8};
 pub use kind::{Kind, sniff};
+pub use seekable::Seekable;
 
 use crate::error::{Error, Result};
 use crate::units;

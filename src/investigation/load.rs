@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Evidence, Freeze, Investigation, Update};
+use super::{Evidence, Freeze, Investigation, Leaks, Update};
 use crate::anr::model::Dump;
 use crate::anr::{self, scene::Choice};
 use crate::config::Config;
@@ -13,6 +13,9 @@ use crate::mapping::Mappings;
 use crate::progress::Progress;
 use crate::report::anr::AnrReport;
 use crate::report::group::GroupReport;
+use crate::report::heap::{HeapReport, Measure};
+use crate::report::leaks::{Holdings, LeakReport};
+use crate::report::native::NativeContext;
 use crate::source::Checkout;
 use crate::text::counted;
 
@@ -77,7 +80,7 @@ impl Task<'_> {
             Ok(mappings) => self.publish(Update::Mappings(mappings)),
             Err(error) => return self.fail(error),
         }
-        let steps: [fn(&mut Self) -> Result<()>; 2] = [Self::reports, Self::checkout];
+        let steps: [fn(&mut Self) -> Result<()>; 4] = [Self::reports, Self::checkout, Self::histograms, Self::leaks];
         for step in steps {
             if let Err(error) = self.progress.check().and_then(|()| step(self)) {
                 self.fail(error);
@@ -132,6 +135,39 @@ impl Task<'_> {
             .map_err(|error| error.in_file(input::name_of(&path)))?;
         let freeze = Arc::new(Freeze { path, dump, choice: choice.clone(), report });
         self.publish(Update::Freeze(freeze));
+        Ok(())
+    }
+
+    fn histograms(&mut self) -> Result<()> {
+        let (dumps, meminfo) = (self.request.paths_of(&[Kind::Heap]), self.request.paths_of(&[Kind::Meminfo]));
+        if dumps.is_empty() {
+            let alone = |path: &PathBuf| Err(Kind::Meminfo.unexpected("evidence by itself").in_file(path.display()));
+            return meminfo.first().map_or(Ok(()), alone);
+        }
+        self.progress.step("Counting objects")?;
+        let (mapping, unmapped) = self.known.mappings.only()?;
+        let mut report = HeapReport::read(&dumps, None, Measure::Bytes, mapping.as_deref(), self.progress)?;
+        report.warnings.extend(unmapped);
+        match NativeContext::read(&meminfo, dumps.len(), self.request.config.process()) {
+            Ok(context) => report.native_context = context,
+            Err(error) => self.fail(error),
+        }
+        self.publish(Update::Heap(Arc::new(report)));
+        Ok(())
+    }
+
+    fn leaks(&mut self) -> Result<()> {
+        const MOST_SUSPECTS: usize = 20;
+        if self.known.heap.is_some() {
+            let holdings = Holdings::read(
+                &self.request.paths_of(&[Kind::Heap]),
+                self.known.mappings.only()?.0.as_deref(),
+                true,
+                self.progress,
+            )?;
+            let report = LeakReport::new(&holdings, None, MOST_SUSPECTS, self.known.checkout.as_deref())?;
+            self.publish(Update::Leaks(Arc::new(Leaks { holdings, report })));
+        }
         Ok(())
     }
 

@@ -16,6 +16,8 @@ use crate::report::anr::AnrReport;
 use crate::report::document::Document;
 use crate::report::finding::{Finding, Rank, Target};
 use crate::report::group::GroupReport;
+use crate::report::heap::HeapReport;
+use crate::report::leaks::{Holdings, LeakReport};
 use crate::source::Checkout;
 use crate::text::{lit, prose};
 
@@ -32,6 +34,8 @@ pub struct Investigation {
     pub mappings: Mappings,
     pub freeze: Option<Arc<Freeze>>,
     pub groups: Option<Arc<GroupReport>>,
+    pub heap: Option<Arc<HeapReport>>,
+    pub leaks: Option<Arc<Leaks>>,
     /// Evidence that could not be read.
     pub problems: Vec<Error>,
 }
@@ -44,12 +48,19 @@ pub struct Freeze {
     pub report: AnrReport,
 }
 
+pub struct Leaks {
+    pub holdings: Holdings,
+    pub report: LeakReport,
+}
+
 #[derive(Clone)]
 pub enum Update {
     Checkout(Arc<Checkout>),
     Mappings(Mappings),
     Freeze(Arc<Freeze>),
     Groups(Arc<GroupReport>),
+    Heap(Arc<HeapReport>),
+    Leaks(Arc<Leaks>),
     Problem(Error),
 }
 
@@ -60,6 +71,8 @@ impl Investigation {
             Update::Mappings(mappings) => self.mappings = mappings,
             Update::Freeze(freeze) => self.freeze = Some(freeze),
             Update::Groups(groups) => self.groups = Some(groups),
+            Update::Heap(heap) => self.heap = Some(heap),
+            Update::Leaks(leaks) => self.leaks = Some(leaks),
             Update::Problem(error) => self.problems.push(error),
         }
     }
@@ -69,7 +82,7 @@ impl Investigation {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.freeze.is_none()
+        self.freeze.is_none() && self.heap.is_none()
     }
 
     /// The groups, when the evidence is a pile of reports rather than one story told a few times.
@@ -84,6 +97,8 @@ impl Investigation {
         let mut findings =
             self.groups.as_ref().map(|groups| groups.findings(self.leading_groups().is_some())).unwrap_or_default();
         findings.extend(self.anr().map(AnrReport::findings).unwrap_or_default());
+        findings.extend(self.leaks.iter().flat_map(|leaks| leaks.report.findings()));
+        findings.extend(self.heap.iter().flat_map(|heap| heap.findings()));
         findings.extend(
             self.problems
                 .iter()
@@ -94,9 +109,10 @@ impl Investigation {
     }
 
     pub fn document(&self) -> Document {
-        self.leading_groups()
-            .map(GroupReport::document)
-            .or_else(|| self.anr().map(AnrReport::document))
-            .unwrap_or_default()
+        let freeze = self.leading_groups().map(GroupReport::document).or_else(|| self.anr().map(AnrReport::document));
+        let leaks = self.leaks.as_ref().map(|leaks| leaks.report.document());
+        let mut documents = [freeze, leaks, self.heap.as_ref().map(|heap| heap.document(10))].into_iter().flatten();
+        let first = documents.next().unwrap_or_default();
+        Document::new(first.title, first.sections.into_iter().chain(documents.flat_map(|document| document.sections)))
     }
 }

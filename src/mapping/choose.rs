@@ -73,6 +73,11 @@ impl Mappings {
         Self { candidates: paths.map(candidate).collect(), absence }
     }
 
+    /// For evidence that carries no map id: the one mapping on offer, or else why there is none.
+    pub fn only(&self) -> Result<(Option<Arc<Mapping>>, Option<Prose>)> {
+        Ok(self.choose(&[])?.map_or_else(|why| (None, why), |mapping| (Some(mapping), None)))
+    }
+
     /// The mapping with one of the evidence's ids, or the only one there is. Otherwise, why none was taken.
     pub fn choose(&self, ids: &[&str]) -> Result<std::result::Result<Arc<Mapping>, Option<Prose>>> {
         let has_id = |candidate: &&Arc<Candidate>| {

@@ -29,6 +29,8 @@ pub enum Origins {
 #[derive(Default)]
 pub struct Class {
     pub source_file: Option<String>,
+    /// From the minified name to the original.
+    pub fields: HashMap<String, String>,
     methods: HashMap<String, Vec<Range>>,
     /// R8 marks a method once, after any one of its ranges.
     synthesized: BTreeSet<String>,
@@ -81,7 +83,10 @@ impl Class {
                     class.add(obfuscated, member, line_mapping, last_method == Some(obfuscated));
                     last_method = Some(obfuscated);
                 }
-                Ok(ProguardRecord::Field { .. }) => last_method = None,
+                Ok(ProguardRecord::Field { original, obfuscated, .. }) => {
+                    class.fields.insert(obfuscated.to_owned(), crate::names::simple(original).to_owned());
+                    last_method = None;
+                }
                 _ => {}
             }
         }

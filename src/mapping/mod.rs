@@ -100,6 +100,10 @@ impl Mapping {
         Some(self.class(*self.by_minified.get(class)?).origins(method, line, outline_line))
     }
 
+    pub fn field_name(&self, minified_class: &str, field: &str) -> Option<&str> {
+        self.class(*self.by_minified.get(minified_class)?).fields.get(field).map(String::as_str)
+    }
+
     pub fn source_file(&self, original_class: &str) -> Option<&str> {
         self.class(*self.by_original.get(original_class)?).source_file.as_deref()
     }

@@ -1,5 +1,7 @@
 //! A finding: one thing that the evidence shows, and where to look.
 
+use crate::heap::graph::ObjectIx;
+use crate::heap::leaks::paths::{Holder, PathIx};
 use crate::text::Prose;
 
 #[derive(Clone, Debug)]
@@ -33,6 +35,17 @@ pub enum Target {
         frame: Option<usize>,
     },
     Group(usize),
+    /// A row of the heap report's classes.
+    Class(usize),
+    /// One of the leak report's suspects.
+    Suspect(usize),
+    /// One of the paths to the selected class.
+    Holder(PathIx),
+    Field(Holder),
+    /// A row of the dominator tree.
+    Object(ObjectIx),
+    /// What a field points at.
+    Reference(ObjectIx),
     Member {
         group: usize,
         member: usize,

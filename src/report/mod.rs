@@ -4,8 +4,12 @@ pub mod anr;
 pub mod document;
 pub mod finding;
 pub mod group;
+pub mod heap;
+pub mod leaks;
 pub mod mark;
 pub mod markdown;
+pub mod native;
+pub mod object;
 
 /// The `schema` of every JSON document. Keys may be added under one number, never changed or removed.
 pub const SCHEMA: u32 = 1;

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::Checkout;
 use crate::anr::frame::JavaFrame;
+use crate::{input, names};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Place {
@@ -34,6 +35,40 @@ impl Checkout {
         self.choose(candidates.iter().collect(), frame.package(), frame.line.filter(|&line| line > 0))
     }
 
+    /// A heap dump names no files or lines. The file is taken from the class's name, and the line from a search of it.
+    pub fn place_field(&self, class: &str, field: &str) -> Option<Place> {
+        let (package, outer) = (names::parent(class), names::simple(names::outermost(class)));
+        let stems = [Some(outer), outer.strip_suffix("Kt")].into_iter().flatten();
+        let named = stems
+            .flat_map(|stem| ["kt", "java"].map(|ending| format!("{stem}.{ending}")))
+            .flat_map(|name| self.files_named(&name));
+        let mut place = self.choose(
+            named.filter(|path| self.package_of(path).unwrap_or_default() == package).collect(),
+            package,
+            None,
+        )?;
+        let text = input::read_text(&self.root.join(&place.path)).unwrap_or_default();
+        let lines: Vec<_> = text.lines().collect();
+        let declaring = |from: usize, name: &str, keywords: &[&str]| {
+            (from..lines.len()).find(|&row| declares(lines[row], name, keywords))
+        };
+        let nested = class
+            .rsplit(['$', '.'])
+            .find(|part| part.starts_with(char::is_uppercase) && *part != "Companion")
+            .unwrap_or(outer);
+        let start = declaring(0, nested, &["class", "object", "interface", "enum", "record"]);
+        // A delegated property is stored as `name$delegate`.
+        let name = field.split('$').find(|part| !part.is_empty()).unwrap_or(field);
+        let is_java_field = |&row: &usize| {
+            place.path.ends_with(".java")
+                && [";", " =", "="].iter().any(|after| lines[row].contains(&format!(" {name}{after}")))
+        };
+        let found = declaring(start.unwrap_or(0), name, &["val", "var"])
+            .or_else(|| (start.unwrap_or(0)..lines.len()).find(is_java_field));
+        place.line = found.or(start).map(|row| row as u32 + 1);
+        Some(place)
+    }
+
     fn choose(&self, mut candidates: Vec<&String>, package: &str, line: Option<u32>) -> Option<Place> {
         let folder = format!("/{}", package.replace('.', "/"));
         let is_in_folder =
@@ -49,4 +84,12 @@ impl Checkout {
         let (path, rivals) = candidates.split_first()?;
         Some(Place { path: path.to_string(), line, rivals: rivals.iter().map(|path| path.to_string()).collect() })
     }
+}
+
+/// Whether the name follows one of the keywords, outside a comment.
+fn declares(line: &str, name: &str, keywords: &[&str]) -> bool {
+    let words: Vec<_> =
+        line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
+    !line.trim_start().starts_with(['/', '*'])
+        && words.windows(2).any(|pair| pair[1] == name && keywords.contains(&pair[0]))
 }

@@ -73,6 +73,11 @@ actions! {
         Instrument "instrument" "markers" "Plan trace markers for these stacks, and apply them",
         PickProcess "pick_process" "process" "Pick another process or entry of the file",
     }
+    "Heap": {
+        Measure "measure" "bytes/count" "Show counts or bytes",
+        Step "step" "step" "Show the next step of the series, then the total again",
+        Candidates "candidates" "candidates" "Show only the classes that never fall, or all of them",
+    }
 }
 
 impl Action {

@@ -10,6 +10,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::app::App;
 use super::keymap::Key;
+use super::panes::View;
 use super::update::Effect;
 use super::{Keymap, Settings, Theme, draw};
 use crate::investigation::Request;
@@ -70,6 +71,11 @@ impl Driver {
         for key in keys.split(' ').map(|key| Key::parse(key).expect(key)) {
             self.send(Event::Key(KeyEvent::new(key.code, key.modifiers)));
         }
+        self
+    }
+
+    pub fn view(&mut self, view: View) -> &mut Self {
+        while self.press("v").app.state.here.view != view {}
         self
     }
 

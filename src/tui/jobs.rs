@@ -12,9 +12,12 @@ use super::update::Message;
 use crate::anr::scene::Choice;
 use crate::error::Result;
 use crate::files;
+use crate::heap::graph::ObjectIx;
+use crate::heap::leaks::paths::Holder;
 use crate::investigation::Task;
 use crate::progress::Progress;
 use crate::report::mark::MarkReport;
+use crate::report::object::ObjectView;
 use crate::source::mark::{self, Plan};
 use crate::text::counted;
 
@@ -22,6 +25,8 @@ pub enum Job {
     Load,
     OpenReport(PathBuf, Choice),
     Source(PathBuf),
+    PlaceField(Holder),
+    Inspect(ObjectIx),
     PlanMarkers,
     ApplyMarkers(Plan),
     Save { path: PathBuf, text: String, may_overwrite: bool },
@@ -79,6 +84,20 @@ impl Jobs {
                     )
                 });
             }
+            Job::PlaceField(field) => self.investigate(state, Progress::silent(), |task| {
+                let place =
+                    task.known.checkout.as_ref().and_then(|checkout| checkout.place_field(&field.class, &field.field));
+                Ok(Some(Message::Placed(field, place)))
+            }),
+            Job::Inspect(object) => self.investigate(state, Progress::silent(), move |task| {
+                task.known
+                    .leaks
+                    .as_ref()
+                    .map(|leaks| {
+                        ObjectView::of(&leaks.holdings.graph, object).map(|view| Message::Object(object, view))
+                    })
+                    .transpose()
+            }),
             Job::PlanMarkers => self.investigate(state, Progress::silent(), |task| {
                 let Some((report, checkout)) = task.known.anr().zip(task.known.checkout.as_ref()) else {
                     return Ok(None);

@@ -55,6 +55,15 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
             return [vec![(Pane::Findings, top)], column(state, &[(Pane::Groups, 2), (Pane::Members, 1)], rest)]
                 .concat();
         }
+        View::Heap => (
+            &[(Pane::Classes, 1)],
+            &[
+                (Pane::Holders, 1),
+                (Pane::Path, 1),
+                (Pane::Source, if state.here.subject.source.is_some() { 2 } else { 0 }),
+            ],
+        ),
+        View::Objects => (&[(Pane::Dominators, 1)], &[(Pane::Values, 1)]),
         View::Freeze if has_any_source => {
             (&[(Pane::Chain, 1), (Pane::Threads, 4), (Pane::Stack, 5)], &[(Pane::Source, 1)])
         }
@@ -64,10 +73,12 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
     [vec![(Pane::Findings, top)], column(state, left, left_area), column(state, right, right_area)].concat()
 }
 
-/// Panes one above the other, by weight. The chain takes the rows that it needs, and weight 0 only a strip.
+/// Panes one above the other, by weight. A chain or a path takes the rows that it needs, and weight 0 only a strip.
 fn column(state: &State, panes: &[(Pane, u16)], area: Rect) -> Vec<(Pane, Rect)> {
     let constraint = |&(pane, weight): &(Pane, u16)| match (pane, state.listings.get(&pane)) {
-        (Pane::Chain, Some(listing)) => Length((listing.order.len().clamp(2, 100) as u16 + 2).min(area.height / 2)),
+        (Pane::Chain | Pane::Path, Some(listing)) => Length(
+            (listing.order.len().clamp(2, 100) as u16 + 2).min(area.height / if pane == Pane::Path { 3 } else { 2 }),
+        ),
         _ if weight == 0 => Length(4),
         _ => Fill(weight),
     };

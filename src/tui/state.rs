@@ -9,12 +9,17 @@ use ratatui::layout::Rect;
 use super::highlight::SourceText;
 use super::keymap::Keymap;
 use super::overlay::Overlay;
+use super::panes::heap::Lens;
 use super::panes::{Pane, View};
 use super::table::{Cursor, Listing, Row};
 use super::theme::{Role, Theme};
+use crate::heap::graph::ObjectIx;
+use crate::heap::leaks::paths::{Holder, PathIx};
 use crate::investigation::{Investigation, Request};
 use crate::report::anr::{FrameView, ThreadView};
 use crate::report::finding::Finding;
+use crate::report::heap::ClassSeries;
+use crate::report::object::ObjectView;
 use crate::source::Place;
 
 /// How the workbench looks and answers.
@@ -43,6 +48,12 @@ pub struct Subject {
     pub thread: usize,
     pub frame: Option<usize>,
     pub group: usize,
+    pub class: usize,
+    pub path: Option<PathIx>,
+    pub field: Option<Holder>,
+    /// The object whose dominated objects are listed, or none for the roots.
+    pub dominator: Option<ObjectIx>,
+    pub object: Option<ObjectIx>,
     pub source: Option<Arc<Place>>,
 }
 
@@ -55,6 +66,9 @@ pub struct State {
     /// Counts the changes to the investigation, so that panes know when to rebuild.
     pub generation: u64,
     pub sources: HashMap<PathBuf, SourceText>,
+    /// What has been asked for. An object that is still being read has no view yet.
+    pub objects: HashMap<ObjectIx, Option<ObjectView>>,
+    pub fields: HashMap<Holder, Option<Arc<Place>>>,
     pub here: Position,
     pub earlier: Vec<Position>,
     pub later: Vec<Position>,
@@ -67,6 +81,7 @@ pub struct State {
     pub screen: Rect,
     pub is_zoomed: bool,
     pub wraps: bool,
+    pub lens: Lens,
     pub shows_idle: bool,
     pub shows_raw_names: bool,
     /// The step that the loader is on.
@@ -99,6 +114,10 @@ impl State {
 
     pub fn frame(&self) -> Option<&FrameView> {
         self.thread()?.stack.get(self.here.subject.frame?)
+    }
+
+    pub fn class(&self) -> Option<&ClassSeries> {
+        self.investigation.heap.as_ref()?.classes.get(self.here.subject.class)
     }
 
     pub fn source_path(&self) -> Option<PathBuf> {

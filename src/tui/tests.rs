@@ -3,7 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::driver::Driver;
-use super::panes::Pane;
+use super::panes::{Pane, View};
 
 fn fixture(name: &str, width: u16, height: u16) -> Driver {
     Driver::open(&[format!("{}/fixtures/anr/{name}.txt", env!("CARGO_MANIFEST_DIR")).into()], width, height)
@@ -139,6 +139,34 @@ fn markers_are_shown_as_a_diff_and_applied_only_when_confirmed() {
     assert_eq!(markers(), 0);
     demo.press("I enter").shows(&["Marked 4 files"]);
     assert_eq!(markers(), 4);
+}
+
+#[test]
+fn the_leak_finding_opens_on_its_class_its_path_and_its_field() {
+    insta::assert_snapshot!(Driver::demo(160, 45).press("/ S y n c E v e n t s enter esc").text());
+}
+
+#[test]
+fn the_class_table_switches_its_measure_its_step_and_its_candidates() {
+    let mut demo = Driver::demo(160, 45);
+    demo.view(View::Heap)
+        .press("b / u i . M e s s a g e A enter")
+        .shows(&["+12", "▁▅█"])
+        .press("s")
+        .shows(&["+6", "dump 0 → 1"]);
+    demo.press("esc c").shows(&["that fall or stay, c shows them"]).lacks("data.Message ");
+    demo.press("/ A v a t a r enter enter").shows(&["only weakly held"]);
+}
+
+#[test]
+fn the_dominator_tree_is_browsed_down_to_a_strings_text() {
+    let mut demo = Driver::demo(160, 45);
+    demo.view(View::Objects).shows(&["the roots", "sync.SyncEvents"]).press("enter enter enter G enter").shows(&[
+        "destroyed Activity",
+        "mDestroyed",
+        "Re: trip photos, part",
+    ]);
+    demo.press("3 j enter").shows(&["text ", "String"]).press("esc esc esc esc esc").shows(&["the roots"]);
 }
 
 #[test]

@@ -8,6 +8,7 @@ mod anr_verdict;
 mod archives;
 mod conventions;
 mod group;
+mod heap;
 mod mapping;
 mod mark;
 #[cfg(unix)]

@@ -106,8 +106,7 @@ fn without_a_mapping_the_minified_frames_are_listed_with_the_flag() {
 
 #[test]
 fn the_demos_minified_twin_gives_the_same_verdict_by_flag_by_config_and_among_the_files() {
-    let sandbox = Sandbox::new();
-    sandbox.out(&["demo", "--write", "."]);
+    let sandbox = Sandbox::with_demo();
     let plain = sandbox.json(&["anr", "evidence/anr.txt"]);
     let named = sandbox.json(&["anr", "evidence/anr-minified.txt", "--mapping", "evidence/mapping.txt"]);
     assert_eq!(json!([named["verdict"], named["chains"][0]["monitor"]]), json!([plain["verdict"], "p.a"]));

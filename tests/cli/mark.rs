@@ -6,15 +6,9 @@ const INDEX: &str = "app/src/main/kotlin/com/example/plume/data/SearchIndex.kt";
 const PLAN: &[&str] = &["mark", "--from-anr", "evidence/anr.txt"];
 const APPLY: &[&str] = &["mark", "--from-anr", "evidence/anr.txt", "--apply"];
 
-fn demo() -> Sandbox {
-    let sandbox = Sandbox::new();
-    sandbox.out(&["demo", "--write", "."]);
-    sandbox
-}
-
 #[test]
 fn the_plan_lists_every_frame_of_main_and_the_holders_and_changes_nothing() {
-    let sandbox = demo();
+    let sandbox = Sandbox::with_demo();
     let before = sandbox.read(INDEX);
     assert_eq!(
         each(&sandbox.json(PLAN)["proposals"], "applicable"),
@@ -25,7 +19,7 @@ fn the_plan_lists_every_frame_of_main_and_the_holders_and_changes_nothing() {
 
 #[test]
 fn an_edited_marker_is_listed_and_left() {
-    let sandbox = demo();
+    let sandbox = Sandbox::with_demo();
     sandbox.out(APPLY);
     sandbox.write(INDEX, sandbox.read(INDEX).replace("SearchIndex.rebuild\"", "mine\""));
     assert_eq!(sandbox.json(&["mark", "--remove"])["edited"], json!([format!("{INDEX}:17")]));
@@ -34,7 +28,7 @@ fn an_edited_marker_is_listed_and_left() {
 
 #[test]
 fn a_frame_outside_the_allowed_folders_or_with_a_rival_is_a_refused_row() {
-    let sandbox = demo();
+    let sandbox = Sandbox::with_demo();
     sandbox.write("defrost.yml", "instrumentation:\n  allowed: [\"*/src/*/kotlin/com/example/plume/data\"]\n");
     sandbox.write(&INDEX.replace("/main/", "/debug/"), sandbox.read(INDEX));
     let proposals = &sandbox.json(PLAN)["proposals"];
@@ -46,7 +40,7 @@ fn a_frame_outside_the_allowed_folders_or_with_a_rival_is_a_refused_row() {
 #[cfg(unix)]
 #[test]
 fn nothing_is_written_through_a_link_out_of_the_root() {
-    let sandbox = demo();
+    let sandbox = Sandbox::with_demo();
     let outside = sandbox.path("../SearchIndex.kt");
     std::fs::rename(sandbox.path(INDEX), &outside).unwrap();
     std::os::unix::fs::symlink(&outside, sandbox.path(INDEX)).unwrap();

@@ -29,6 +29,13 @@ impl Sandbox {
         sandbox
     }
 
+    /// With the demo's checkout and its `evidence` folder.
+    pub fn with_demo() -> Self {
+        let sandbox = Self::new();
+        sandbox.out(&["demo", "--write", "."]);
+        sandbox
+    }
+
     pub fn path(&self, path: &str) -> PathBuf {
         self.folder.path().join("work").join(path)
     }

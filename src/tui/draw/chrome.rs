@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::Canvas;
+use crate::names;
 use crate::tui::action::Action;
 use crate::tui::overlay::Overlay;
 use crate::tui::panes::{Pane, View};
@@ -56,6 +57,12 @@ fn subject(state: &State) -> Option<String> {
 
 fn breadcrumb(state: &State) -> Vec<String> {
     let crumbs = match state.here.view {
+        View::Heap => [
+            state.class().map(|class| names::short_class(&class.class_name)),
+            state.here.subject.field.as_ref().map(|it| it.field.to_string()),
+        ],
+        View::Objects => [state.here.subject.dominator, state.here.subject.object]
+            .map(|it| Some(names::short_class(&state.objects.get(&it?)?.as_ref()?.own.as_ref()?.class))),
         View::Groups => [Some(format!("group {}", state.here.subject.group + 1)), None],
         View::Freeze => {
             [state.thread().map(|thread| thread.name.clone()), state.frame().map(|view| view.frame.short())]

@@ -3,6 +3,8 @@
 mod chain;
 pub mod findings;
 mod groups;
+pub mod heap;
+mod objects;
 mod source;
 mod threads;
 
@@ -11,6 +13,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::action::Action;
 use super::state::State;
 use super::table::Table;
+use crate::heap::graph::TOP;
 use crate::investigation::Investigation;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,6 +21,8 @@ pub enum View {
     #[default]
     Freeze,
     Groups,
+    Heap,
+    Objects,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -30,11 +35,21 @@ pub enum Pane {
     Source,
     Groups,
     Members,
+    Classes,
+    Holders,
+    Path,
+    Dominators,
+    Values,
 }
 
 impl View {
     pub fn available(investigation: &Investigation) -> Vec<Self> {
-        let all = [(Self::Freeze, investigation.freeze.is_some()), (Self::Groups, investigation.groups.is_some())];
+        let all = [
+            (Self::Freeze, investigation.freeze.is_some()),
+            (Self::Groups, investigation.groups.is_some()),
+            (Self::Heap, investigation.heap.is_some()),
+            (Self::Objects, investigation.heap.is_some()),
+        ];
         all.into_iter().filter(|(_, has_data)| *has_data).map(|(view, _)| view).collect()
     }
 
@@ -42,6 +57,8 @@ impl View {
         match self {
             Self::Freeze => "Freeze",
             Self::Groups => "Groups",
+            Self::Heap => "Heap",
+            Self::Objects => "Objects",
         }
     }
 
@@ -50,6 +67,8 @@ impl View {
         match self {
             Self::Freeze => &[Pane::Findings, Pane::Chain, Pane::Threads, Pane::Stack, Pane::Source],
             Self::Groups => &[Pane::Findings, Pane::Groups, Pane::Members],
+            Self::Heap => &[Pane::Findings, Pane::Classes, Pane::Holders, Pane::Path, Pane::Source],
+            Self::Objects => &[Pane::Findings, Pane::Dominators, Pane::Values],
         }
     }
 
@@ -60,6 +79,9 @@ impl View {
             (_, Pane::Chain | Pane::Threads) => Some(Pane::Stack),
             (_, Pane::Stack) => Some(Pane::Source),
             (_, Pane::Groups) => Some(Pane::Members),
+            (Self::Heap, Pane::Findings) | (_, Pane::Classes) => Some(Pane::Holders),
+            (_, Pane::Holders | Pane::Path) => Some(Pane::Source),
+            (_, Pane::Dominators) => Some(Pane::Values),
             _ => None,
         }
     }
@@ -75,15 +97,25 @@ impl Pane {
             Self::Source => "Source",
             Self::Groups => "Groups",
             Self::Members => "Reports",
+            Self::Classes => "Classes",
+            Self::Holders => "Held by",
+            Self::Path => "Path",
+            Self::Dominators => "Kept alive by",
+            Self::Values => "Fields",
         }
     }
 
     /// What the hint line offers here, beside the keys that work everywhere.
     pub fn actions(self) -> &'static [Action] {
         match self {
-            Self::Findings | Self::Chain => &[Action::Open],
+            Self::Classes => {
+                &[Action::Open, Action::Filter, Action::Measure, Action::Step, Action::Candidates, Action::SortNext]
+            }
+            Self::Findings | Self::Chain | Self::Path => &[Action::Open],
             Self::Threads => &[Action::Open, Action::Filter, Action::ShowIdle, Action::SortNext],
-            Self::Groups | Self::Members => &[Action::Open, Action::Filter, Action::SortNext],
+            Self::Groups | Self::Members | Self::Holders | Self::Dominators | Self::Values => {
+                &[Action::Open, Action::Filter, Action::SortNext]
+            }
             Self::Stack => &[Action::Open, Action::Filter, Action::Wrap, Action::Copy, Action::Instrument],
             Self::Source => &[Action::Edit, Action::Filter, Action::Wrap],
         }
@@ -99,6 +131,14 @@ impl Pane {
             Self::Members => subject.group.hash(&mut hasher),
             Self::Threads => (state.shows_idle, threads::shown_though_idle(state)).hash(&mut hasher),
             Self::Stack => (subject.thread, state.shows_raw_names).hash(&mut hasher),
+            Self::Classes => state.lens.hash(&mut hasher),
+            Self::Holders => (subject.class, state.loading.is_some()).hash(&mut hasher),
+            Self::Path => (subject.path, state.loading.is_some()).hash(&mut hasher),
+            Self::Dominators | Self::Values => {
+                let object = if self == Self::Values { subject.object } else { subject.dominator.or(Some(TOP)) };
+                (object, object.and_then(|it| state.objects.get(&it)).map(Option::is_some), state.loading.is_some())
+                    .hash(&mut hasher);
+            }
             Self::Source => source::inputs(state).hash(&mut hasher),
         }
         hasher.finish()
@@ -113,6 +153,13 @@ impl Pane {
             Self::Threads => anr.map_or_else(waiting, |report| threads::table(state, report)),
             Self::Stack => threads::stack(state),
             Self::Source => source::table(state),
+            Self::Classes => {
+                state.investigation.heap.as_ref().map_or_else(waiting, |report| heap::classes(state, report))
+            }
+            Self::Holders => heap::holders(state),
+            Self::Path => heap::path(state),
+            Self::Dominators => objects::dominated(state),
+            Self::Values => objects::values(state),
             Self::Groups => groups.map_or_else(waiting, groups::table),
             Self::Members => groups.map_or_else(waiting, |report| groups::members(report, state.here.subject.group)),
         }

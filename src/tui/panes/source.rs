@@ -6,6 +6,7 @@ use crate::anr::ownership::Owner;
 use crate::report::finding::Target;
 use crate::text::listing;
 use crate::tui::highlight::SourceText;
+use crate::tui::panes::View;
 use crate::tui::state::State;
 use crate::tui::styled::{Styled, styled};
 use crate::tui::table::{Column, Row, Table};
@@ -55,6 +56,13 @@ pub fn table(state: &State) -> Table {
 
 fn why_none(state: &State) -> &'static str {
     let Some(checkout) = &state.investigation.checkout else { return "Searching the checkout…" };
+    if state.here.view == View::Heap {
+        return if state.here.subject.field.is_some() {
+            "The field's class is not in the checkout. Run defrost in the app's checkout, or pass --root."
+        } else {
+            "No field is selected."
+        };
+    }
     let Some(view) = state.frame() else { return "The selection has no line of source." };
     match (view.owner, view.frame.java()) {
         _ if checkout.is_empty() => {

@@ -58,6 +58,15 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         {
             state.complain("That applies to the Freeze view.")
         }
+        Action::Measure | Action::Step | Action::Candidates if state.here.view != View::Heap => {
+            state.complain("That applies to the Heap view.")
+        }
+        Action::Measure => state.lens.by_count ^= true,
+        Action::Candidates => state.lens.only_candidates ^= true,
+        Action::Step => {
+            let steps = state.investigation.heap.as_ref().map_or(0, |heap| heap.steps.len());
+            state.lens.step = Some(state.lens.step.map_or(0, |step| step + 1)).filter(|&step| step < steps);
+        }
         Action::ShowIdle => state.shows_idle ^= true,
         Action::RawNames => state.shows_raw_names ^= true,
         Action::Instrument => return Some(Effect::Run(Job::PlanMarkers)),

@@ -8,6 +8,7 @@ mod navigate;
 mod overlay;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crossterm::event::{Event as Input, KeyEventKind};
 use ratatui::layout::Rect;
@@ -16,12 +17,17 @@ use super::highlight::SourceText;
 use super::jobs::Job;
 use super::keymap::Key;
 use super::overlay::{Command, Page};
+use super::panes::View;
 use super::state::State;
 use super::styled::styled;
 use super::theme::Role;
 use crate::error::Error;
+use crate::heap::graph::{ObjectIx, TOP};
+use crate::heap::leaks::paths::Holder;
 use crate::investigation::Update;
 use crate::report::mark::MarkReport;
+use crate::report::object::ObjectView;
+use crate::source::Place;
 
 /// What a job reports.
 pub enum Message {
@@ -32,6 +38,8 @@ pub enum Message {
     Source(PathBuf, SourceText),
     /// A file was not written, because it exists.
     Exists(PathBuf),
+    Object(ObjectIx, ObjectView),
+    Placed(Holder, Option<Place>),
     Planned(MarkReport),
     Done(String),
     Failed(Error),
@@ -92,6 +100,8 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
             let question = styled(Role::Literal, path.display()).and(Role::Text, " exists. Replace it?");
             state.overlay = Some(Page::open("Overwrite", vec![question], Some(("replace", Command::Overwrite(path)))));
         }
+        Message::Object(object, view) => _ = state.objects.insert(object, Some(view)),
+        Message::Placed(field, place) => drop(state.fields.insert(field, place.map(Arc::new))),
         Message::Planned(report) => state.overlay = Some(menus::markers(report)),
         Message::Done(news) => state.tell(news),
         Message::Failed(error) => state.complain(error),
@@ -99,11 +109,33 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
     settle(state, effect)
 }
 
-/// Brings the panes up to date with whatever changed, and asks for the source that they now need.
+/// Brings the panes up to date with whatever changed, and asks for what they now need from the disk.
 fn settle(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
+    let mut jobs = Vec::new();
+    let subject = state.here.subject.clone();
+    if state.here.view == View::Heap {
+        let unplaced = subject.field.clone().filter(|field| !state.fields.contains_key(field));
+        jobs.extend(unplaced.inspect(|field| _ = state.fields.insert(field.clone(), None)).map(Job::PlaceField));
+        let place = subject.field.and_then(|field| state.fields.get(&field)?.clone());
+        if place != subject.source {
+            navigate::show_source(state, place);
+        }
+    } else if state.here.view == View::Objects && state.investigation.leaks.is_some() {
+        // A level that the user has just entered starts on its largest object, once it has been read.
+        if let Some(Some(level)) = state.objects.get(&subject.dominator.unwrap_or(TOP)) {
+            state.here.subject.object =
+                subject.object.or(level.dominated.first().map(|line| line.object)).or(subject.dominator);
+        }
+        for object in state.here.subject.object.into_iter().chain([subject.dominator.unwrap_or(TOP)]) {
+            state.objects.entry(object).or_insert_with(|| {
+                jobs.push(Job::Inspect(object));
+                None
+            });
+        }
+    }
     let unread = state.source_path().filter(|path| !state.sources.contains_key(path));
-    state.sources.extend(unread.clone().map(|path| (path, SourceText::Requested)));
+    jobs.extend(unread.inspect(|path| _ = state.sources.insert(path.clone(), SourceText::Requested)).map(Job::Source));
     lists::refresh(state);
     lists::keep_selections_in_view(state);
-    effect.into_iter().chain(unread.map(|path| Effect::Run(Job::Source(path)))).collect()
+    effect.into_iter().chain(jobs.into_iter().map(Effect::Run)).collect()
 }

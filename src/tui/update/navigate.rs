@@ -1,12 +1,15 @@
 //! Going in, going back, and keeping the panes on one subject.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::{Effect, lists, menus};
 use crate::anr::scene::Choice;
+use crate::heap::leaks::suspects;
 use crate::investigation::Update;
 use crate::report::finding::Target;
 use crate::report::group::Member;
+use crate::source::Place;
 use crate::tui::jobs::Job;
 use crate::tui::panes::{Pane, View};
 use crate::tui::state::{Position, State};
@@ -27,6 +30,9 @@ pub fn take_in(state: &mut State, update: Update) {
         lists::refresh(state);
         state.cursor_mut(Pane::Findings).row = 0;
         return follow(state, Pane::Findings);
+    }
+    if state.here.view == View::Heap && state.here.subject.path.is_none() {
+        show(state, &Target::Class(state.here.subject.class));
     }
     // The same frame may have gained its place in the checkout.
     if state.here.view == View::Freeze && state.here.subject.source.is_none() {
@@ -58,7 +64,42 @@ pub fn follow(state: &mut State, pane: Pane) {
 
 pub fn show(state: &mut State, target: &Target) {
     match *target {
-        Target::Nothing | Target::Member { .. } => {}
+        Target::Nothing | Target::Member { .. } | Target::Reference(_) => {}
+        Target::Class(class) => {
+            enter_view(state, View::Heap);
+            (state.here.subject.class, state.here.subject.path, state.here.subject.field) = (class, None, None);
+            lists::refresh(state);
+            lists::select(state, Pane::Classes, |other| other == target);
+            follow(state, Pane::Holders);
+        }
+        Target::Suspect(index) => {
+            let Some(suspect) =
+                state.investigation.leaks.as_ref().and_then(|leaks| leaks.report.suspects.get(index)).cloned()
+            else {
+                return;
+            };
+            let class = state
+                .investigation
+                .heap
+                .as_ref()
+                .and_then(|heap| heap.classes.iter().position(|class| class.class_name == suspect.class_name));
+            show(state, &Target::Class(class.unwrap_or(0)));
+            show(state, &Target::Holder(suspect.end));
+        }
+        Target::Holder(path) => {
+            let holder =
+                state.investigation.leaks.as_ref().and_then(|leaks| suspects::holder(&leaks.holdings.paths, path));
+            (state.here.subject.path, state.here.subject.field) = (Some(path), holder.clone());
+            lists::refresh(state);
+            lists::select(state, Pane::Holders, |other| other == target);
+            lists::select(
+                state,
+                Pane::Path,
+                |other| matches!(other, Target::Field(field) if Some(field) == holder.as_ref()),
+            );
+        }
+        Target::Field(ref field) => state.here.subject.field = Some(field.clone()),
+        Target::Object(object) => state.here.subject.object = Some(object),
         Target::Group(group) => {
             enter_view(state, View::Groups);
             state.here.subject.group = group;
@@ -82,7 +123,7 @@ pub fn show(state: &mut State, target: &Target) {
     }
 }
 
-fn show_source(state: &mut State, place: Option<std::sync::Arc<crate::source::Place>>) {
+pub fn show_source(state: &mut State, place: Option<Arc<Place>>) {
     if let Some(place) = &place {
         let cursor = state.cursor_mut(Pane::Source);
         (cursor.row, cursor.shift) = (place.line.unwrap_or(1).saturating_sub(1) as usize, 0);
@@ -117,6 +158,12 @@ pub fn open(state: &mut State) -> Option<Effect> {
     remember(state);
     if let Some(member) = member_of(state, &target) {
         return Some(open_report(state, member.path, Choice { entry: Some(member.entry), process: None }));
+    }
+    if let Target::Object(object) | Target::Reference(object) = target {
+        (state.here.subject.dominator, state.here.subject.object) =
+            (Some(object), Some(object).filter(|_| pane == Pane::Values));
+        state.here.cursors.retain(|pane, _| ![Pane::Dominators, Pane::Values].contains(pane));
+        return None;
     }
     show(state, &target);
     state.here.focus = state.here.view.inside(pane).unwrap_or(pane);

@@ -1,0 +1,189 @@
+//! The records inside a heap segment: roots, classes, instances and arrays.
+
+use std::ops::Range;
+
+use super::stream::Stream;
+use super::{Hprof, RECORD_HEADER, Root, Space, Type, damaged, number, unknown_tag};
+use crate::error::Result;
+
+/// Small enough to stay in a core's cache between the read and the parse.
+const BUFFER: usize = 256 << 10;
+const ELEMENTS_AT_ONCE: u64 = 4096;
+
+#[derive(Clone, Debug, Default)]
+pub struct ClassDump {
+    pub id: u64,
+    pub superclass: u64,
+    pub loader: u64,
+    pub instance_size: u32,
+    /// Each name's string id, its type and its value.
+    pub statics: Vec<(u64, Type, u64)>,
+    pub fields: Vec<(u64, Type)>,
+}
+
+/// Objects are announced in the file's order.
+#[allow(unused_variables, reason = "the names document the defaults")]
+pub trait Visitor {
+    /// Without it, fields and elements are skipped unread.
+    const READS_CONTENTS: bool = false;
+
+    /// Called before each record, with its offset and its segment's end. `false` ends the walk.
+    fn next_record(&mut self, rest_of_segment: Range<u64>) -> bool {
+        true
+    }
+    fn root(&mut self, root: Root, id: u64) {}
+    fn space(&mut self, space: Space) {}
+    fn class(&mut self, class: ClassDump);
+    fn instance(&mut self, id: u64, class: u64, fields: &[u8]);
+    /// The elements follow, in runs.
+    fn object_array(&mut self, id: u64, class: u64, length: u32);
+    fn elements(&mut self, ids: &[u8]) {}
+    /// `contents` is where the values are in the file, unless they were left out.
+    fn primitive_array(&mut self, id: u64, element: Type, length: u32, contents: Option<u64>);
+}
+
+impl Hprof {
+    pub fn walk(&self, piece: &Range<u64>, visitor: &mut impl Visitor) -> Result<()> {
+        self.walk_from(Stream::new(&self.file, piece.clone(), BUFFER), piece.start, visitor)
+    }
+
+    /// Goes on from a record that [`Visitor::next_record`] announced, to the end of its segment at most.
+    pub fn resume(&self, rest_of_segment: Range<u64>, visitor: &mut impl Visitor) -> Result<()> {
+        self.walk_from(Stream::new(&self.file, rest_of_segment.clone(), 4096), rest_of_segment.end, visitor)
+    }
+
+    fn walk_from(&self, mut stream: Stream, segment_end: u64, visitor: &mut impl Visitor) -> Result<()> {
+        let walked = if self.id_size == 4 {
+            self.records::<4, _>(&mut stream, segment_end, visitor)
+        } else {
+            self.records::<8, _>(&mut stream, segment_end, visitor)
+        };
+        walked.map_err(|error| error.in_file(&self.name))
+    }
+
+    fn records<const ID: usize, V: Visitor>(
+        &self,
+        stream: &mut Stream,
+        mut segment_end: u64,
+        visitor: &mut V,
+    ) -> Result<()> {
+        loop {
+            let offset = stream.offset();
+            if offset >= segment_end {
+                if offset > segment_end {
+                    return Err(damaged(format!("the record before offset {offset} runs past the end of its segment")));
+                } else if stream.left() == 0 {
+                    return Ok(());
+                }
+                segment_end = offset + RECORD_HEADER as u64 + number(&stream.take(RECORD_HEADER)?[5..]);
+                continue;
+            }
+            if !visitor.next_record(offset..segment_end) {
+                return Ok(());
+            }
+            match stream.take(1)?[0] {
+                0x21 => {
+                    let head = stream.take(2 * ID + 8)?;
+                    let (id, class, length) =
+                        (number(&head[..ID]), number(&head[ID + 4..2 * ID + 4]), number(&head[2 * ID + 4..]));
+                    let fields = if V::READS_CONTENTS {
+                        stream.take(length as usize)?
+                    } else {
+                        stream.skip(length).map(|()| &[][..])?
+                    };
+                    visitor.instance(id, class, fields);
+                }
+                tag @ (0x23 | 0xc3) => {
+                    let head = stream.take(ID + 9)?;
+                    let (id, length, code) = (number(&head[..ID]), number(&head[ID + 4..ID + 8]), head[ID + 8]);
+                    let element =
+                        Type::of(code).filter(|it| *it != Type::Object).ok_or_else(|| unknown_type(code, offset))?;
+                    let contents = (tag == 0x23).then(|| stream.offset());
+                    stream.skip(contents.map_or(0, |_| length * element.size(ID) as u64))?;
+                    visitor.primitive_array(id, element, length as u32, contents);
+                }
+                0x22 => {
+                    let head = stream.take(2 * ID + 8)?;
+                    let (id, mut length, class) =
+                        (number(&head[..ID]), number(&head[ID + 4..ID + 8]), number(&head[ID + 8..]));
+                    visitor.object_array(id, class, length as u32);
+                    while V::READS_CONTENTS && length > 0 {
+                        let run = length.min(ELEMENTS_AT_ONCE);
+                        visitor.elements(stream.take(run as usize * ID)?);
+                        length -= run;
+                    }
+                    stream.skip(length * ID as u64)?;
+                }
+                tag => self.rare_record(tag, offset, stream, visitor)?,
+            }
+        }
+    }
+
+    #[cold]
+    fn rare_record(&self, tag: u8, offset: u64, stream: &mut Stream, visitor: &mut impl Visitor) -> Result<()> {
+        let id = self.id_size;
+        let (root, rest) = match tag {
+            0x20 => return class_dump(stream, id).map(|class| visitor.class(class)),
+            0xfe => {
+                let (code, name) = (stream.number(4)?, stream.number(id)?);
+                visitor.space(match (code as u8, self.string(name).as_deref()) {
+                    (b'Z', _) | (_, Some("zygote")) => Space::Zygote,
+                    (b'I', _) | (_, Some("image")) => Space::Image,
+                    _ => Space::App,
+                });
+                return Ok(());
+            }
+            // Marks an unreachable object, and is no root.
+            0x90 => return stream.skip(id as u64),
+            0x01 => (Root::JniGlobal, id),
+            0x02 => (Root::JniLocal, 8),
+            0x03 => (Root::JavaFrame, 8),
+            0x04 => (Root::NativeStack, 4),
+            0x05 => (Root::StickyClass, 0),
+            0x06 => (Root::Thread, 4),
+            0x07 => (Root::Monitor, 0),
+            0x08 => (Root::Thread, 8),
+            0x89 => (Root::InternedString, 0),
+            0x8a | 0x8c => (Root::Finalizing, 0),
+            0x8b => (Root::Debugger, 0),
+            0x8d => (Root::VmInternal, 0),
+            0x8e => (Root::Monitor, 8),
+            0xff => (Root::Unknown, 0),
+            _ => return Err(unknown_tag(tag, offset)),
+        };
+        visitor.root(root, stream.number(id)?);
+        stream.skip(rest as u64)
+    }
+}
+
+fn class_dump(stream: &mut Stream, id: usize) -> Result<ClassDump> {
+    let head = stream.take(7 * id + 8)?;
+    let mut class = ClassDump {
+        id: number(&head[..id]),
+        superclass: number(&head[id + 4..][..id]),
+        loader: number(&head[2 * id + 4..][..id]),
+        instance_size: number(&head[7 * id + 4..]) as u32,
+        ..ClassDump::default()
+    };
+    let typed = |stream: &mut Stream, key_size: usize| {
+        let (key, code) = (stream.number(key_size)?, stream.number(1)? as u8);
+        Ok::<_, crate::error::Error>((key, Type::of(code).ok_or_else(|| unknown_type(code, stream.offset() - 1))?))
+    };
+    for _ in 0..stream.number(2)? {
+        let (_, constant) = typed(stream, 2)?;
+        stream.skip(constant.size(id) as u64)?;
+    }
+    for _ in 0..stream.number(2)? {
+        let (name, kind) = typed(stream, id)?;
+        class.statics.push((name, kind, stream.number(kind.size(id))?));
+    }
+    for _ in 0..stream.number(2)? {
+        class.fields.push(typed(stream, id)?);
+    }
+    Ok(class)
+}
+
+#[cold]
+fn unknown_type(code: u8, offset: u64) -> crate::error::Error {
+    damaged(format!("unknown type {code} at offset {offset}"))
+}

@@ -1,0 +1,11 @@
+//! Heap dumps: what is in each, what grows from one to the next, and what holds it.
+
+pub mod classes;
+pub mod graph;
+pub mod histogram;
+pub mod hprof;
+pub mod leaks;
+pub mod meminfo;
+pub mod synthetic;
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,119 @@
+//! Properties of the whole heap reader.
+
+use proptest::prelude::*;
+
+use super::graph::{Graph, Purpose};
+use super::histogram::Histogram;
+use super::hprof::Hprof;
+use super::leaks::{paths::Paths, suspects};
+use super::synthetic::{HeapBuilder, Value};
+use crate::error::Result;
+use crate::progress::Progress;
+use crate::report::object::ObjectView;
+use crate::testing::seeded;
+
+fn sample() -> Vec<u8> {
+    let mut heap = HeapBuilder::at(0xa000_0000);
+    heap.enter_space("app");
+    let (text, pixels) = (heap.string("hello"), heap.bytes(64));
+    let screen = heap.activity("a.Screen", &[("text", text), ("pixels", pixels), ("size", Value::Long(7))], true);
+    heap.native(screen, 1000);
+    let (weak, strong) = (heap.weak(pixels), heap.list(&[screen, text]));
+    heap.set_static("a.Cache.weak", weak);
+    heap.set_static("a.Cache.strong", strong);
+    heap.finish(1)
+}
+
+fn open(bytes: Vec<u8>) -> Result<Hprof> {
+    Hprof::read("dump".to_owned(), bytes.into())
+}
+
+/// Everything that can be done with a dump. Returns the objects that the histogram and the graph each saw.
+fn read_whole(bytes: Vec<u8>) -> Result<(u64, u64)> {
+    let (dump, progress) = (open(bytes)?, Progress::silent());
+    let counted = Histogram::of(&dump, None, None, &progress)?.classes.values().map(|amount| amount.count).sum();
+    let (graph, mut paths) =
+        (Graph::build(dump, None, Purpose { is_browsed: true, is_compared: false }, &progress)?, Paths::default());
+    paths.gather(&graph);
+    suspects::rank(&paths).iter().for_each(|suspect| assert!(!paths.describe(suspect.path).is_empty()));
+    (0..graph.objects.tags.len() as u32).try_for_each(|object| ObjectView::of(&graph, object).map(drop))?;
+    Ok((counted, graph.objects.tags.len() as u64))
+}
+
+#[test]
+fn a_dump_cut_anywhere_is_an_error_and_never_a_smaller_heap() {
+    let bytes = sample();
+    assert_eq!(read_whole(bytes.clone()).unwrap(), (21, 21));
+    for length in 0..bytes.len() {
+        assert!(open(bytes[..length].to_vec()).is_err(), "{length}");
+    }
+}
+
+#[test]
+fn an_unknown_tag_is_an_error_with_its_offset() {
+    let mut bytes = sample();
+    let at = bytes.windows(5).position(|record| record == b"\xfe\0\0\0A").unwrap();
+    bytes[at] = 0x77;
+    assert!(read_whole(bytes).unwrap_err().to_string().starts_with(&format!("dump: unknown tag 0x77 at offset {at}.")));
+}
+
+#[test]
+fn hotspots_names_and_ids_and_an_array_above_4_gib_are_read() {
+    use std::io::{Seek, SeekFrom, Write};
+    let record = |tag: u8, length: u32| [&[tag, 0, 0, 0, 0][..], &length.to_be_bytes()].concat();
+    let (id, mut file) = (|id: u64| id.to_be_bytes(), tempfile::NamedTempFile::new().unwrap());
+    let class = [&[0x20][..], &id(1 << 40), &[0; 62]].concat();
+    let array = [&[0x22][..], &id(8), &[0, 0, 0, 0, 0, 0, 0, 1], &id(1 << 40), &id(0)].concat();
+    let stripped = [&[0xc3][..], &id(16), &[0; 4], &(1u32 << 30).to_be_bytes(), &[11]].concat();
+    let large = [&[0x23][..], &id(24), &[0; 4], &(3u32 << 30).to_be_bytes(), &[8]].concat();
+    let heap = [class, array, stripped, large].concat();
+    let names = [
+        record(1, 16),
+        id(5).into(),
+        b"[[La/Bc;".into(),
+        record(2, 24),
+        vec![0; 4],
+        id(1 << 40).into(),
+        vec![0; 4],
+        id(5).into(),
+    ];
+    file.write_all(
+        &[
+            &b"JAVA PROFILE 1.0.2\0\0\0\0\x08"[..],
+            &id(0),
+            &names.concat(),
+            &record(0x0c, heap.len() as u32 + (3 << 30)),
+            &heap,
+        ]
+        .concat(),
+    )
+    .unwrap();
+    // The contents are a hole in the file, and take no room.
+    let end = file.seek(SeekFrom::Current(3 << 30)).unwrap();
+    file.as_file().set_len(end).unwrap();
+    let dump = Hprof::open(file.path(), &Progress::silent()).unwrap();
+    let histogram = Histogram::of(&dump, None, None, &Progress::silent()).unwrap();
+    assert_eq!(["a.Bc[][]", "long[]", "byte[]"].map(|class| histogram.classes[class].bytes), [8, 8 << 30, 3 << 30]);
+    assert_eq!(Graph::build(dump, None, Purpose::default(), &Progress::silent()).unwrap().objects.size(2), 8 << 30);
+}
+
+proptest! {
+    #![proptest_config(seeded(600))]
+
+    #[test]
+    fn a_mutated_dump_gives_an_error_or_two_readers_that_agree(edits in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![any::<u8>(), Just(0xff), Just(0)]), 1..6)) {
+        let mut bytes = sample();
+        edits.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+        if let Ok((counted, linked)) = read_whole(bytes) {
+            prop_assert_eq!(counted, linked);
+        }
+    }
+
+    #[test]
+    fn a_mutated_meminfo_keeps_at_most_its_one_process(start: prop::sample::Index, length in 0..300usize, noise in "[ \n\\[\\]0-9:é-]{0,30}") {
+        let mut text = include_str!("../../fixtures/demo/evidence/meminfo.txt").to_owned();
+        let start = start.index(text.len());
+        text.replace_range(start..text.len().min(start + length), &noise);
+        prop_assert!(super::meminfo::parse(&text).len() <= 1);
+    }
+}

@@ -1,0 +1,102 @@
+//! A large binary input that several threads read at offsets of their own.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::Path;
+
+use flate2::bufread::MultiGzDecoder;
+
+use super::{archive, is_stdin, name_of, too_large};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+
+/// The most that a gzip or a pipe may put on the disk.
+const LARGEST_COPY: u64 = 64 << 30;
+
+pub enum Seekable {
+    File { file: File, len: u64 },
+    Memory(Vec<u8>),
+}
+
+impl From<Vec<u8>> for Seekable {
+    fn from(bytes: Vec<u8>) -> Self {
+        Self::Memory(bytes)
+    }
+}
+
+impl Seekable {
+    /// A gzip or a pipe is first copied to a temporary file that has no name, and so cannot be left behind.
+    pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
+        let name = name_of(path);
+        let fail = |error: io::Error| Error::reading(&name, &error);
+        let file = (!is_stdin(path)).then(|| File::open(path)).transpose().map_err(fail)?;
+        let size = file
+            .as_ref()
+            .and_then(|file| file.metadata().ok())
+            .filter(|about| about.is_file())
+            .map(|about| about.len());
+        let mut reader: BufReader<Box<dyn Read>> =
+            BufReader::new(file.as_ref().map_or_else(|| Box::new(io::stdin()) as _, |file| Box::new(file) as _));
+        let copied = match (archive::is_gzip(reader.fill_buf().map_err(fail)?), size) {
+            (true, _) => copy(MultiGzDecoder::new(reader), progress),
+            (false, None) => copy(reader, progress),
+            (false, Some(len)) => {
+                drop(reader);
+                return Ok(file.map_or(Self::Memory(Vec::new()), |file| Self::File { file, len }));
+            }
+        };
+        copied.map_err(|error| error.in_file(&name))
+    }
+
+    pub fn len(&self) -> u64 {
+        match self {
+            Self::File { len, .. } => *len,
+            Self::Memory(bytes) => bytes.len() as u64,
+        }
+    }
+
+    pub fn read_at(&self, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+        match self {
+            Self::File { file, .. } => read_at(file, buffer, offset),
+            Self::Memory(bytes) => bytes.get(offset as usize..).unwrap_or_default().read_exact(buffer),
+        }
+    }
+}
+
+fn copy(mut reader: impl Read, progress: &Progress) -> Result<Seekable> {
+    let fail = |error: io::Error| {
+        Error::new(
+            format!("it cannot be unpacked to the temporary folder: {error}"),
+            "Make room there, or unpack it yourself.",
+        )
+    };
+    let (mut file, mut len, mut buffer) = (tempfile::tempfile().map_err(fail)?, 0, vec![0; 1 << 20]);
+    loop {
+        progress.check()?;
+        let count = reader
+            .read(&mut buffer)
+            .map_err(|error| Error::new(format!("it is cut short or damaged ({error})"), "Copy it again."))?;
+        len += count as u64;
+        match count {
+            0 => return Ok(Seekable::File { file, len }),
+            _ if len > LARGEST_COPY => return Err(too_large(LARGEST_COPY)),
+            _ => file.write_all(&buffer[..count]).map_err(fail)?,
+        }
+    }
+}
+
+#[cfg(unix)]
+fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<()> {
+    std::os::unix::fs::FileExt::read_exact_at(file, buffer, offset)
+}
+
+#[cfg(windows)]
+fn read_at(file: &File, mut buffer: &mut [u8], mut offset: u64) -> io::Result<()> {
+    while !buffer.is_empty() {
+        match std::os::windows::fs::FileExt::seek_read(file, buffer, offset)? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            count => (buffer, offset) = (&mut buffer[count..], offset + count as u64),
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,139 @@
+//! The heap report as a document and as findings.
+
+use super::{ClassSeries, Delta, HeapReport, Snapshot, change};
+use crate::heap::hprof::Space;
+use crate::report::document::{Document, Section, code, more};
+use crate::report::finding::{Finding, Rank, Target};
+use crate::text::{Prose, counted, lit, prose};
+use crate::units::{bytes, grouped, signed, sparkline};
+
+impl HeapReport {
+    pub fn title(&self) -> Prose {
+        let (first, last) = (&self.snapshots[0], &self.snapshots[self.snapshots.len() - 1]);
+        let heap = self.heap.map_or("heap".to_owned(), |space| format!("{space:?} heap").to_lowercase());
+        match self.snapshots.len() {
+            1 => prose!(
+                "The {heap} holds {} in {}",
+                bytes(last.total_shallow_bytes),
+                counted(last.object_count as usize, "object")
+            ),
+            count => {
+                let (from, to) = (first.total_shallow_bytes, last.total_shallow_bytes);
+                prose!(
+                    "The {heap} went from {} to {} ({}) over {count} dumps",
+                    bytes(from),
+                    bytes(to),
+                    signed(change(from, to), bytes)
+                )
+            }
+        }
+    }
+
+    pub fn document(&self, top: usize) -> Document {
+        let mut sections = vec![
+            Section::new("").bullets(self.warnings.iter().map(|warning| prose!("Warning: {warning}"))),
+            self.snapshot_section(),
+        ];
+        if self.snapshots.len() == 1 {
+            let row = |class: &ClassSeries| {
+                vec![grouped(class.counts[0]).into(), bytes(class.bytes[0]).into(), code(&class.class_name)]
+            };
+            let table =
+                Section::new("Classes").table(&["Count>", "Bytes>", "Class"], self.classes.iter().take(top).map(row));
+            sections.push(table.paragraphs(more(self.classes.len(), top, "class")));
+        }
+        for step in &self.steps {
+            let table = Section::new(&format!("Step {} → {}", step.from_index, step.to_index));
+            let table = table.table(
+                &["Δ count>", "Δ bytes>", "Count>", "Bytes>", "Class"],
+                step.deltas.iter().take(top).map(delta_row),
+            );
+            sections.push(
+                table.paragraphs(step.deltas.is_empty().then(|| "No class changed.".into())).paragraphs(more(
+                    step.deltas.len(),
+                    top,
+                    "class",
+                )),
+            );
+        }
+        if self.snapshots.len() > 2 {
+            let changed: Vec<_> = self
+                .classes
+                .iter()
+                .filter(|it| it.total_delta_count != 0 || it.total_delta_bytes != 0)
+                .cloned()
+                .collect();
+            sections.extend([self.series_section("First to last", &changed, top), self.growth_section(top)]);
+        }
+        sections.extend(self.native_context.as_ref().map(|context| context.section()));
+        Document::new(self.title(), sections)
+    }
+
+    pub fn snapshot_section(&self) -> Section {
+        let is_split = self.snapshots.iter().any(|snapshot| snapshot.heaps.keys().any(|space| *space != Space::App));
+        let row = |it: &Snapshot| {
+            let spaces = [Space::App, Space::Zygote, Space::Image]
+                .map(|space| bytes(it.heaps.get(&space).map_or(0, |amount| amount.bytes)));
+            let figures = [grouped(it.class_count as u64), grouped(it.object_count), bytes(it.total_shallow_bytes)]
+                .into_iter()
+                .chain(spaces.into_iter().filter(|_| is_split));
+            [prose!("{}", it.index), code(&it.path)].into_iter().chain(figures.map(Prose::from)).collect()
+        };
+        let head = ["#>", "Dump", "Classes>", "Objects>", "Shallow>", "App>", "Zygote>", "Image>"];
+        Section::new("Snapshots").table(&head[..if is_split { 8 } else { 5 }], self.snapshots.iter().map(row))
+    }
+
+    pub fn growth_section(&self, top: usize) -> Section {
+        let by = self.diff_by.pick("count", "bytes");
+        let note = prose!(
+            "These never fall by {by}, and end higher. Garbage counts here; `defrost leaks` finds what is held, and by what."
+        );
+        self.series_section("Monotonic growth candidates", &self.monotonic_growth, top)
+            .paragraphs((!self.monotonic_growth.is_empty()).then_some(note))
+    }
+
+    fn series_section(&self, title: &str, classes: &[ClassSeries], top: usize) -> Section {
+        let row = |class: &ClassSeries| {
+            let (values, unit) = (class.values(self.diff_by), self.diff_by.pick(grouped as fn(u64) -> String, bytes));
+            let trend = prose!("{} {} → {}", sparkline(values), unit(values[0]), unit(values[values.len() - 1]));
+            vec![
+                signed(class.total_delta_count, grouped).into(),
+                signed(class.total_delta_bytes, bytes).into(),
+                trend,
+                code(&class.class_name),
+            ]
+        };
+        let table =
+            Section::new(title).table(&["Δ count>", "Δ bytes>", "Trend", "Class"], classes.iter().take(top).map(row));
+        table.paragraphs(classes.is_empty().then(|| "None.".into())).paragraphs(more(classes.len(), top, "class"))
+    }
+
+    pub fn findings(&self) -> Vec<Finding> {
+        let dumps = self.snapshots.iter().map(|it| {
+            prose!(
+                "{}: {}, {}",
+                lit(crate::input::file_name(it.path.as_ref())),
+                bytes(it.total_shallow_bytes),
+                counted(it.object_count as usize, "object")
+            )
+        });
+        let mut findings = vec![Finding::new(Rank::Lead, "heap", self.title(), Target::Class(0)).with("Dumps", dumps)];
+        findings.extend(
+            self.warnings.iter().map(|warning| Finding::new(Rank::Problem, "dumps", warning.clone(), Target::Nothing)),
+        );
+        findings.extend(self.native_context.as_ref().map(|context| context.finding()));
+        findings
+    }
+}
+
+fn delta_row(it: &Delta) -> Vec<Prose> {
+    let spans = [
+        prose!("{} → {}", grouped(it.count_a), grouped(it.count_b)),
+        prose!("{} → {}", bytes(it.bytes_a), bytes(it.bytes_b)),
+    ];
+    [signed(it.delta_count, grouped).into(), signed(it.delta_bytes, bytes).into()]
+        .into_iter()
+        .chain(spans)
+        .chain([code(&it.class_name)])
+        .collect()
+}

@@ -1,0 +1,163 @@
+//! The classes of a series, the paths that hold the selected one, and the selected path.
+
+use std::cmp::Reverse;
+
+use crate::heap::leaks::paths::{self, Step};
+use crate::heap::leaks::suspects::{self, Shape};
+use crate::names;
+use crate::report::finding::Target;
+use crate::report::heap::{ClassSeries, HeapReport, Measure, change};
+use crate::text::counted;
+use crate::tui::action::Action;
+use crate::tui::state::State;
+use crate::tui::styled::{Styled, styled};
+use crate::tui::table::{Cell, Column, Row, Table};
+use crate::tui::theme::Role;
+use crate::units::{bytes, grouped, signed, sparkline};
+
+const MOST_HOLDERS: usize = 300;
+
+/// What the class table shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Lens {
+    pub by_count: bool,
+    /// The step from this dump to the next, instead of first to last.
+    pub step: Option<usize>,
+    pub only_candidates: bool,
+}
+
+pub fn class_text(class: &str) -> Styled {
+    let short = if names::is_minified(class) { class } else { names::simple(class) };
+    Styled::default().qualified(Role::Text, class, short)
+}
+
+pub fn size(count: u64) -> Cell {
+    styled(Role::Text, bytes(count)).valued(count)
+}
+
+pub fn classes(state: &State, report: &HeapReport) -> Table {
+    let (lens, last) = (state.lens, report.snapshots.len() - 1);
+    let (measure, unit) = if lens.by_count {
+        (Measure::Count, grouped as fn(u64) -> String)
+    } else {
+        (Measure::Bytes, bytes as fn(u64) -> String)
+    };
+    let (from, to) = lens.step.filter(|&step| step < last).map_or((0, last), |step| (step, step + 1));
+    let gain = |class: &ClassSeries| change(class.values(measure)[from], class.values(measure)[to]);
+    let mut shown: Vec<_> = report
+        .classes
+        .iter()
+        .enumerate()
+        .filter(|(_, class)| !lens.only_candidates || last == 0 || class.only_grows(measure))
+        .collect();
+    shown.sort_by_key(|(_, class)| Reverse((gain(class), class.values(measure)[to])));
+    let row = |&(index, class): &(usize, &ClassSeries)| {
+        let (values, name) = (class.values(measure), class_text(&class.class_name).into());
+        let figure = |at: usize| styled(Role::Text, unit(values[at])).valued(values[at]);
+        let role = if class.only_grows(measure) { Role::Warning } else { Role::Muted };
+        let cells = match last {
+            0 => vec![size(class.bytes[0]), styled(Role::Text, grouped(class.counts[0])).valued(class.counts[0]), name],
+            _ => vec![
+                styled(role, signed(gain(class), unit)).valued(gain(class)),
+                styled(role, sparkline(values)).valued(values.windows(2).filter(|it| it[1] > it[0]).count()),
+                figure(from),
+                figure(to),
+                name,
+            ],
+        };
+        Row::new(Target::Class(index), cells)
+    };
+    let titles: &[&str] = if last == 0 { &["Bytes", "Count"] } else { &["Change", "Trend", "First", "Last"] };
+    let totals: Vec<_> =
+        report.snapshots.iter().map(|it| measure.pick(it.object_count, it.total_shallow_bytes)).collect();
+    let span = lens.step.filter(|_| last > 0).map(|_| format!(", dump {from} → {to}")).unwrap_or_default();
+    let trend = if last == 0 { String::new() } else { format!("{} {} → ", sparkline(&totals), unit(totals[from])) };
+    let (hidden, key) = (report.classes.len() - shown.len(), state.settings.keymap.label(Action::Candidates));
+    Table {
+        columns: titles.iter().map(|title| Column::number(title)).chain([Column::wide("Class")]).collect(),
+        rows: shown.iter().map(row).collect(),
+        subtitle: styled(Role::Text, format!("{trend}{}{}{span}", unit(totals[to]), measure.pick(" objects", ""))),
+        footer: if hidden > 0 {
+            format!("{} that fall or stay, {key} shows them", counted(hidden, "class"))
+        } else {
+            String::new()
+        },
+        ..Table::because("No class grows from the first dump to the last without falling.")
+    }
+}
+
+pub fn without_graph(state: &State) -> Table {
+    Table::because(if state.loading.is_some() {
+        "The object graph is being built…"
+    } else {
+        "The object graph was not built. Open the dumps again to see what holds what."
+    })
+}
+
+pub fn holders(state: &State) -> Table {
+    let Some((leaks, class)) = state.investigation.leaks.as_ref().zip(state.class()) else {
+        return without_graph(state);
+    };
+    let found = suspects::of_class(&leaks.holdings.paths, &class.class_name);
+    let row = |suspect: &suspects::Suspect| {
+        let view = leaks.holdings.view(suspect, None);
+        let (count, role) = (
+            view.counts[view.counts.len() - 1],
+            if view.shape == Shape::Steady || view.state.is_some() { Role::Danger } else { Role::Text },
+        );
+        Row::new(
+            Target::Holder(suspect.path),
+            [
+                styled(role, view.trend()).valued(count),
+                size(view.retained_bytes),
+                styled(Role::Literal, paths::short(&view.path)).into(),
+            ],
+        )
+    };
+    Table {
+        columns: vec![
+            Column { most: Some(26), ..Column::number("Count") },
+            Column::number("Retained"),
+            Column::wide("Path"),
+        ],
+        rows: found.iter().take(MOST_HOLDERS).map(row).collect(),
+        subtitle: class_text(&class.class_name),
+        footer: if found.len() > MOST_HOLDERS {
+            format!("the fullest of {}", counted(found.len(), "path"))
+        } else {
+            String::new()
+        },
+        ..Table::because("Nothing holds these strongly: they are garbage, or only weakly held, and so no leak.")
+    }
+}
+
+pub fn path(state: &State) -> Table {
+    let Some(leaks) = &state.investigation.leaks else { return without_graph(state) };
+    let Some(end) = state.here.subject.path else { return Table::because("No path is selected.") };
+    let all = &leaks.holdings.paths;
+    let holder = suspects::holder(all, end);
+    let mut steps: Vec<_> = all.lineage(end).map(|(_, path)| path).collect();
+    steps.reverse();
+    let row = |(at, (text, path)): (usize, (String, &paths::Path))| {
+        let field = all.field_of(path);
+        let is_holder = field.is_some() && field == holder;
+        let short = if matches!(path.step, Step::Element | Step::Inside) {
+            names::simple(&text)
+        } else {
+            names::short_member(&text)
+        };
+        let line = styled(Role::Muted, if at == 0 { "" } else { "→ " }).qualified(
+            if is_holder { Role::Danger } else { Role::Text },
+            &text,
+            short,
+        );
+        Row::new(
+            field.map(Target::Field).unwrap_or_default(),
+            [line.and(Role::Danger, if is_holder { "  holder" } else { "" })],
+        )
+    };
+    let mut rows: Vec<_> = all.describe(end).into_iter().zip(steps).enumerate().map(row).collect();
+    let state = all.get(end).leaking.map(|leak| format!("  {}", leak.kind.describe())).unwrap_or_default();
+    rows.push(Row::caption(styled(Role::Muted, "→ ").then(class_text(&all.get(end).class)).and(Role::Warning, state)));
+    Table { is_searched: true, ..Table::of_lines(rows) }
+}
