@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
+import replay
 from measure import ROOT, WORK
 
 DEMO = (ROOT / "fixtures/demo/evidence/anr.txt").read_text()
@@ -97,3 +98,9 @@ def series(objects: int) -> list[Path]:
     tool = ROOT.parent / "shared/tools/LeakSeries.java"
     folder = cached(f"series-{objects}", lambda path: subprocess.run(["java", "-Xmx3g", tool, path, str(objects)], check=True, capture_output=True))
     return sorted(folder.glob("*.hprof"))
+
+
+def trace(megabytes: int) -> Path:
+    """A real Pixel trace, with its kernel events played again and again, each time later."""
+    real = (ROOT.parent / "shared/corpus/trace/android13-pixel6a-warm-start.perfetto-trace").read_bytes()
+    return cached(f"trace-{megabytes}.perfetto-trace", lambda path: replay.write(real, path, megabytes * 1_000_000))

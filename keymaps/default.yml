@@ -52,3 +52,9 @@ keys:
   measure: [b]
   step: [s]
   candidates: [c]
+
+  zoom_in: ["+", "="]
+  zoom_out: ["-"]
+  zoom_fit: ["0"]
+  next_run: [u]
+  sql: [S]

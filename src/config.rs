@@ -2,11 +2,17 @@
 //!
 //! Unknown keys are passed over, so that a file shared with other tools, or written for a later release, loads.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
+use serde_yaml::Value;
 
 use crate::error::{Error, Result};
+use crate::report::trace::Settings;
+use crate::trace::detectors::{self, Overrides};
+use crate::trace::scope::Anchors;
+use crate::trace_processor::Custom;
 use crate::{files, input, yaml};
 
 #[derive(Clone, Debug, Default)]
@@ -18,6 +24,10 @@ pub struct Config {
     pub mapping: Option<PathBuf>,
     /// Folders and globs in which `mark` may write. Empty allows all.
     pub allowed: Vec<String>,
+    anchors: Anchors,
+    overrides: Overrides,
+    pub tp_binary: Option<Custom>,
+    pub tp_mirror: Option<String>,
     pub theme: Option<String>,
     pub keymap: Option<String>,
     /// A command with `{file}` and `{line}` in it.
@@ -29,6 +39,10 @@ pub struct Config {
 struct Layer {
     project: Option<Project>,
     instrumentation: Option<Instrumentation>,
+    scenario: Option<Scenario>,
+    /// Other tools keep patterns and switches here too, so only the thresholds that we know must be numbers.
+    detectors: Option<BTreeMap<String, Value>>,
+    toolchain: Option<Toolchain>,
     ui: Option<Ui>,
 }
 
@@ -54,6 +68,27 @@ struct Ui {
     editor: Option<String>,
 }
 
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Scenario {
+    start: Option<Anchor>,
+    end: Option<Anchor>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "an anchor is a slice's name, or has one under `name`")]
+enum Anchor {
+    Bare(String),
+    Keyed { name: Option<String> },
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Toolchain {
+    tp_binary: Option<String>,
+    tp_mirror: Option<String>,
+}
+
 impl Config {
     /// `named` is `--config`, which must exist; the other files are optional.
     pub fn load(root: &Path, named: Option<&Path>) -> Result<Self> {
@@ -73,10 +108,38 @@ impl Config {
         self.process.as_deref().or(self.package.as_deref())
     }
 
+    /// `process` is the flag's, which goes before the config's.
+    pub fn trace_settings(&self, process: Option<&str>) -> Settings {
+        let process = process.or(self.process()).map(str::to_owned);
+        Settings { process, anchors: self.anchors.clone(), overrides: self.overrides.clone(), ..Settings::default() }
+    }
+
+    fn add_thresholds(&mut self, section: &BTreeMap<String, Value>, file: &str, text: &str) -> Result<()> {
+        for detector in &detectors::ALL {
+            let values =
+                detector.thresholds.iter().filter_map(|(name, _)| Some((name, section.get(detector.id)?.get(name)?)));
+            for (name, value) in values {
+                let mistake = || {
+                    yaml::mistake(
+                        file,
+                        yaml::lines_of(text, name).next(),
+                        &format!("detectors.{}.{name} is not a number of 0 or more", detector.id),
+                        "Write one without a unit.",
+                    )
+                };
+                let number = value.as_f64().filter(|number| (0.0..1e12).contains(number)).ok_or_else(mistake)?;
+                self.overrides.entry(detector.id.to_owned()).or_default().insert(name.to_string(), number);
+            }
+        }
+        Ok(())
+    }
+
     fn add(&mut self, path: PathBuf) -> Result<()> {
         let name = path.display().to_string();
         let bytes = std::fs::read(&path).map_err(|error| Error::reading(&name, &error))?;
-        let layer: Layer = yaml::parse(&name, &input::decode(&bytes))?;
+        let text = input::decode(&bytes);
+        let layer: Layer = yaml::parse(&name, &text)?;
+        self.add_thresholds(&layer.detectors.unwrap_or_default(), &name, &text)?;
         let folder = path.parent().unwrap_or(Path::new(""));
         let name_or_file = |value: String| match value.contains(['.', '/', '\\']) {
             true => resolve(folder, &value).display().to_string(),
@@ -89,6 +152,20 @@ impl Config {
         if let Some(allowed) = layer.instrumentation.and_then(|it| it.allowed) {
             self.allowed = allowed;
         }
+        let (scenario, toolchain) = (layer.scenario.unwrap_or_default(), layer.toolchain.unwrap_or_default());
+        let slice_name = |anchor: Anchor| match anchor {
+            Anchor::Bare(name) => Some(name),
+            Anchor::Keyed { name } => name,
+        };
+        set(&mut self.anchors.start, scenario.start.and_then(slice_name));
+        set(&mut self.anchors.end, scenario.end.and_then(slice_name));
+        let custom = |binary: String| Custom {
+            path: resolve(folder, &binary),
+            source: "toolchain.tp_binary",
+            named_in: Some(input::file_name(&path)),
+        };
+        set(&mut self.tp_binary, toolchain.tp_binary.map(custom));
+        set(&mut self.tp_mirror, toolchain.tp_mirror);
         set(&mut self.theme, ui.theme.map(name_or_file));
         set(&mut self.keymap, ui.keymap.map(name_or_file));
         set(&mut self.editor, ui.editor);

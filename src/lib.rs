@@ -6,6 +6,7 @@ mod anr;
 mod cli;
 mod config;
 mod demo;
+mod doctor;
 mod error;
 mod files;
 mod heap;
@@ -20,8 +21,11 @@ mod source;
 #[cfg(test)]
 mod testing;
 mod text;
+mod trace;
+mod trace_processor;
 mod tui;
 mod units;
+mod wire;
 mod yaml;
 
 /// Runs the command that the process's arguments name, and returns its exit code.

@@ -8,7 +8,14 @@ use crate::error::{Error, Result};
 
 const QUIET: Duration = Duration::from_millis(100);
 
-type Listener = dyn Fn(&str) + Send + Sync;
+pub enum News<'a> {
+    /// Replaces the last one.
+    Step(&'a str),
+    /// Must be seen, even where steps are not shown.
+    Announcement(&'a str),
+}
+
+type Listener = dyn Fn(News) + Send + Sync;
 
 #[derive(Clone)]
 pub struct Progress {
@@ -18,7 +25,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+    pub fn new(listener: impl Fn(News) + Send + Sync + 'static) -> Self {
         Self {
             listener: Arc::new(listener),
             cancelled: Arc::default(),
@@ -32,8 +39,12 @@ impl Progress {
 
     /// Names a new step.
     pub fn step(&self, name: &str) -> Result<()> {
-        (self.listener)(name);
+        (self.listener)(News::Step(name));
         self.check()
+    }
+
+    pub fn announce(&self, text: &str) {
+        (self.listener)(News::Announcement(text));
     }
 
     /// Says how far a step is, at most ten times a second.
@@ -42,13 +53,13 @@ impl Progress {
             && last.elapsed() >= QUIET
         {
             *last = Instant::now();
-            (self.listener)(&format!("{name} {}%", (done.saturating_mul(100) / total.max(1)).min(100)));
+            (self.listener)(News::Step(&format!("{name} {}%", (done.saturating_mul(100) / total.max(1)).min(100))));
         }
         self.check()
     }
 
     pub fn check(&self) -> Result<()> {
-        if self.is_cancelled() { Err(Error::new("cancelled", "Open the files again to finish.")) } else { Ok(()) }
+        if self.is_cancelled() { Err(Error::new("cancelled", "Ask again to finish.")) } else { Ok(()) }
     }
 
     pub fn cancel(&self) {

@@ -44,6 +44,22 @@ pub fn duration(ns: i64) -> String {
     format!("{} {unit}", number.trim_end_matches('0').trim_end_matches('.'))
 }
 
+pub fn duration_of_ms(ms: f64) -> String {
+    duration((ms * 1e6) as i64)
+}
+
+/// Nanoseconds as milliseconds, to the microsecond.
+pub fn milliseconds(ns: f64) -> f64 {
+    (ns / 1e3).round() / 1e3
+}
+
+/// Zero for no values.
+pub fn median(values: impl Iterator<Item = f64>) -> f64 {
+    let mut values: Vec<_> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.get(values.len() / 2).map_or(0.0, |upper| (values[(values.len() - 1) / 2] + upper) / 2.0)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

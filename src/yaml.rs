@@ -26,10 +26,10 @@ pub fn mistake(file: &str, line: Option<usize>, cause: &str, remedy: &str) -> Er
 
 /// The lines, counted from 1, on which `key` is set.
 pub fn lines_of<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = usize> + 'a {
-    let sets_key = move |line: &str| {
-        let name = line.trim_start().split_once(':').map(|(name, _)| name.trim_end().trim_matches(['"', '\'']));
-        name == Some(key)
+    let is_key = move |before_colon: &str| {
+        before_colon.rsplit(['{', ',']).next().is_some_and(|name| name.trim().trim_matches(['"', '\'']) == key)
     };
+    let sets_key = move |line: &str| line.rsplit(':').skip(1).any(is_key);
     text.lines().zip(1..).filter(move |(line, _)| sets_key(line)).map(|(_, number)| number)
 }
 

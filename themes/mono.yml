@@ -24,3 +24,9 @@ styles:
   type: {}
   function: {}
   annotation: { italic: true }
+  running: {}
+  runnable: {}
+  blocked: {}
+  slice: { reverse: true }
+  slice_other: { reverse: true }
+  slice_wait: { reverse: true, bold: true }

@@ -18,3 +18,9 @@ styles:
   type: { fg: cyan }
   function: { fg: blue, bold: true }
   annotation: { fg: yellow }
+  running: { fg: green }
+  runnable: { fg: blue }
+  blocked: { fg: yellow }
+  slice: { fg: cyan, reverse: true }
+  slice_other: { fg: blue, reverse: true }
+  slice_wait: { fg: red, reverse: true }

@@ -44,6 +44,20 @@ pub fn apply(dump: &mut Dump, mappings: &Mappings) -> Result<()> {
     Ok(())
 }
 
+/// Frames from a trace, which belong to no stack. Each becomes the innermost method that it stands for.
+pub fn lone_frames(frames: Vec<JavaFrame>, mappings: &Mappings) -> Result<Vec<Frame>> {
+    let alone = |frame: &JavaFrame| Thread { frames: vec![Frame::Java(frame.clone())], ..Thread::default() };
+    let mut dump = Dump {
+        later: vec![Snapshot { threads: frames.iter().map(alone).collect(), ..Snapshot::default() }],
+        ..Dump::default()
+    };
+    if !frames.is_empty() {
+        apply(&mut dump, mappings)?;
+    }
+    let threads = dump.later.into_iter().flat_map(|snapshot| snapshot.threads);
+    Ok(threads.zip(frames).map(|(thread, raw)| thread.frames.into_iter().next().unwrap_or(Frame::Java(raw))).collect())
+}
+
 /// Whether the frame still reads as R8 wrote it.
 pub fn is_minified(frame: &JavaFrame) -> bool {
     let is_renamed =

@@ -17,13 +17,16 @@ pub struct Args {
     /// Write the demo's files to this folder instead
     #[arg(long, value_name = "DIR")]
     write: Option<PathBuf>,
+    /// Write the variant in which the lock is held longer
+    #[arg(long, requires = "write")]
+    changed: bool,
     #[command(flatten)]
     look: Look,
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     if let Some(folder) = &args.write {
-        let written = demo::write(folder)?;
+        let written = demo::write(folder, args.changed)?;
         output::print(&written.iter().map(|path| format!("{}\n", path.display())).collect::<String>())?;
         return Ok(Outcome::Done);
     }
@@ -38,7 +41,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
             (demo::refresh(scratch.path())?, scratch.path().to_owned())
         }
     };
-    let mut request = Request { root, ..Request::default() };
+    let mut request = Request { root, engine: context.engine(), ..Request::default() };
     request.add(&evidence)?;
     workbench::open(request, &args.look, context)
 }

@@ -1,6 +1,8 @@
 //! The command line: arguments in, exit code out.
 
+mod analyze;
 mod anr;
+mod compare;
 mod demo;
 mod group;
 mod heap;
@@ -8,6 +10,8 @@ mod leaks;
 mod mark;
 mod options;
 mod output;
+mod probe;
+mod query;
 mod workbench;
 
 use std::process::ExitCode;
@@ -29,7 +33,7 @@ Exit codes: 0 done, 1 a check failed, 2 the input or the arguments cannot be use
 
 /// Finds what froze an Android app, and what holds its memory.
 #[derive(Parser)]
-#[command(name = "defrost", version, after_help = EXAMPLES, max_term_width = 110)]
+#[command(name = "defrost", version = version(), after_help = EXAMPLES, max_term_width = 110)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -47,12 +51,21 @@ enum Command {
     Mark(mark::Args),
     Heap(heap::Args),
     Leaks(leaks::Args),
+    Probe(probe::Args),
+    Analyze(analyze::Args),
+    Compare(compare::Args),
+    Query(query::Args),
 }
 
 /// How a command that ran to its end turned out.
 #[derive(Clone, Copy)]
 enum Outcome {
-    Done,
+    Done = 0,
+    CheckFailed = 1,
+}
+
+fn version() -> &'static str {
+    format!("{} (trace_processor {} pinned)", env!("CARGO_PKG_VERSION"), crate::trace_processor::pin::VERSION).leak()
 }
 
 pub fn run() -> ExitCode {
@@ -82,7 +95,7 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli, _facts: &mut run_log::Facts) -> Result<Outcome> {
-    let context = Context::new(cli.options)?;
+    let context = Context::new(cli.options, matches!(cli.command, Some(Command::Probe(_))))?;
     match cli.command {
         Some(Command::Anr(args)) => anr::run(&args, &context),
         Some(Command::Demo(args)) => demo::run(&args, &context),
@@ -90,6 +103,10 @@ fn dispatch(cli: Cli, _facts: &mut run_log::Facts) -> Result<Outcome> {
         Some(Command::Mark(args)) => mark::run(&args, &context),
         Some(Command::Heap(args)) => heap::run(&args, &context),
         Some(Command::Leaks(args)) => leaks::run(&args, &context),
+        Some(Command::Probe(args)) => probe::run(&args, &context),
+        Some(Command::Analyze(args)) => analyze::run(&args, &context),
+        Some(Command::Compare(args)) => compare::run(&args, &context),
+        Some(Command::Query(args)) => query::run(&args, &context),
         None => workbench::run(&cli.workbench, &context),
     }
 }

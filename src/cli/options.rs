@@ -9,6 +9,8 @@ use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::investigation::Request;
 use crate::mapping::Mappings;
+use crate::trace::engine::{Engine, EngineName};
+use crate::trace_processor::{Binary, Custom};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options of every command")]
@@ -25,6 +27,12 @@ pub struct Options {
     /// Look for the mapping under the root's build/outputs/mapping folders
     #[arg(long, global = true)]
     auto_mapping: bool,
+    /// What reads traces [default: builtin, unless a trace_processor is named]
+    #[arg(long, global = true, value_name = "ENGINE")]
+    pub engine: Option<EngineName>,
+    /// A trace_processor_shell of your own, instead of the pinned one
+    #[arg(long, global = true, value_name = "PATH")]
+    tp_binary: Option<PathBuf>,
     /// Print JSON instead of markdown
     #[arg(long, global = true)]
     pub json: bool,
@@ -42,19 +50,35 @@ pub struct Context {
 }
 
 impl Context {
-    pub fn new(options: Options) -> Result<Self> {
+    /// With `can_do_without_config`, a config that does not load is only warned about.
+    pub fn new(options: Options, can_do_without_config: bool) -> Result<Self> {
         let root = options.root.as_deref().unwrap_or(Path::new("."));
         if !root.is_dir() {
             return Err(
                 Error::new("no such folder", "Pass --root with your checkout's folder.").in_file(root.display())
             );
         }
-        let config = Config::load(root, options.config.as_deref())?;
+        let config = match Config::load(root, options.config.as_deref()) {
+            Err(error) if can_do_without_config => {
+                super::output::warn(&format!("{error} Going on without the config."));
+                Config::default()
+            }
+            loaded => loaded?,
+        };
         Ok(Self { options, config })
     }
 
     pub fn root(&self) -> &Path {
         self.options.root.as_deref().unwrap_or(Path::new("."))
+    }
+
+    pub fn engine(&self) -> Engine {
+        let flag = self.options.tp_binary.clone().map(|path| Custom { path, source: "--tp-binary", named_in: None });
+        let mirror = std::env::var("DEFROST_TP_MIRROR")
+            .ok()
+            .filter(|mirror| !mirror.is_empty())
+            .or_else(|| self.config.tp_mirror.clone());
+        Engine::choose(self.options.engine, Binary { custom: flag.or_else(|| self.config.tp_binary.clone()), mirror })
     }
 
     pub fn mappings(&self) -> Result<Mappings> {
@@ -69,6 +93,7 @@ impl Context {
             config: self.config.clone(),
             mapping,
             auto_mapping,
+            engine: self.engine(),
             ..Request::default()
         }
     }

@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::options::Context;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::progress::Progress;
+use crate::progress::{News, Progress};
 use crate::report::document::Document;
 use crate::report::markdown;
 
@@ -60,15 +60,14 @@ pub fn warn(message: &impl Display) {
 
 /// One line on a terminal's stderr, rewritten in place, once the work has taken long enough to wonder about.
 pub fn progress() -> Progress {
-    if !io::stderr().is_terminal() {
-        return Progress::silent();
-    }
-    let started = Instant::now();
-    Progress::new(move |step| {
-        if started.elapsed() > Duration::from_millis(250) {
+    let (started, is_terminal) = (Instant::now(), io::stderr().is_terminal());
+    Progress::new(move |news| match news {
+        News::Announcement(text) => warn(&text),
+        News::Step(step) if is_terminal && started.elapsed() > Duration::from_millis(250) => {
             SHOWS_PROGRESS.store(true, Ordering::Relaxed);
             let _ = write!(io::stderr(), "\r\u{1b}[K{}", crate::text::printable(step));
         }
+        News::Step(_) => {}
     })
 }
 

@@ -1,6 +1,7 @@
 //! Plume, a made-up mail app, and the evidence of its freeze. All of it is in the binary.
 
 mod heap;
+mod trace;
 
 use std::path::{Path, PathBuf};
 
@@ -25,15 +26,25 @@ const TEXTS: &[(&str, &str)] = embedded![
 ];
 
 /// Each file's path under the demo's root, and its bytes.
-fn contents() -> Vec<(String, Vec<u8>)> {
+fn contents(is_changed: bool) -> Vec<(String, Vec<u8>)> {
     let texts = TEXTS.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec()));
-    texts.chain((0..3).map(|index| (format!("evidence/heap-{}.hprof", index + 1), heap::dump(index)))).collect()
+    let dumps = (0..3).map(|index| (format!("evidence/heap-{}.hprof", index + 1), heap::dump(index)));
+    let traces =
+        (0..5).map(|index| (format!("evidence/run-{}.perfetto-trace", index + 1), trace::run(index, is_changed)));
+    texts.chain(dumps).chain(traces).collect()
+}
+
+#[cfg(test)]
+pub fn trace(run: usize) -> Vec<u8> {
+    trace::run(run, false)
 }
 
 /// Writes into a folder of the user's. Nothing is written if that would replace a file that differs.
-pub fn write(root: &Path) -> Result<Vec<PathBuf>> {
-    let files = contents();
-    let differs = |(path, bytes): &&(String, Vec<u8>)| std::fs::read(root.join(path)).is_ok_and(|old| old != *bytes);
+pub fn write(root: &Path, is_changed: bool) -> Result<Vec<PathBuf>> {
+    let (files, other_variant) = (contents(is_changed), contents(!is_changed));
+    let differs = |(path, bytes): &&(String, Vec<u8>)| {
+        std::fs::read(root.join(path)).is_ok_and(|old| old != *bytes && !other_variant.contains(&(path.clone(), old)))
+    };
     if let Some((path, _)) = files.iter().find(differs) {
         return Err(Error::new("it exists, with other contents", "Name a new or empty folder.")
             .in_file(root.join(path).display()));
@@ -43,7 +54,7 @@ pub fn write(root: &Path) -> Result<Vec<PathBuf>> {
 
 /// Makes a folder of our own hold the demo, and returns the evidence in it.
 pub fn refresh(root: &Path) -> Result<Vec<PathBuf>> {
-    Ok(store(root, contents())?.into_iter().filter(|path| path.starts_with(root.join("evidence"))).collect())
+    Ok(store(root, contents(false))?.into_iter().filter(|path| path.starts_with(root.join("evidence"))).collect())
 }
 
 fn store(root: &Path, files: Vec<(String, Vec<u8>)>) -> Result<Vec<PathBuf>> {

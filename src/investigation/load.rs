@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Evidence, Freeze, Investigation, Leaks, Update};
+use super::{Evidence, Freeze, Investigation, Leaks, Traces, Update};
 use crate::anr::model::Dump;
 use crate::anr::{self, scene::Choice};
 use crate::config::Config;
@@ -16,8 +16,10 @@ use crate::report::group::GroupReport;
 use crate::report::heap::{HeapReport, Measure};
 use crate::report::leaks::{Holdings, LeakReport};
 use crate::report::native::NativeContext;
+use crate::report::trace::{Run, Settings, TraceReport};
 use crate::source::Checkout;
 use crate::text::counted;
+use crate::trace::engine::Engine;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -27,6 +29,7 @@ pub struct Request {
     pub choice: Choice,
     pub mapping: Option<PathBuf>,
     pub auto_mapping: bool,
+    pub engine: Engine,
 }
 
 impl Request {
@@ -56,7 +59,7 @@ impl Request {
         }
     }
 
-    fn paths_of(&self, kinds: &[Kind]) -> Vec<PathBuf> {
+    pub fn paths_of(&self, kinds: &[Kind]) -> Vec<PathBuf> {
         self.evidence
             .iter()
             .filter(|evidence| kinds.contains(&evidence.kind))
@@ -80,7 +83,8 @@ impl Task<'_> {
             Ok(mappings) => self.publish(Update::Mappings(mappings)),
             Err(error) => return self.fail(error),
         }
-        let steps: [fn(&mut Self) -> Result<()>; 4] = [Self::reports, Self::checkout, Self::histograms, Self::leaks];
+        let steps: [fn(&mut Self) -> Result<()>; 5] =
+            [Self::reports, Self::checkout, Self::traces, Self::histograms, Self::leaks];
         for step in steps {
             if let Err(error) = self.progress.check().and_then(|()| step(self)) {
                 self.fail(error);
@@ -135,6 +139,31 @@ impl Task<'_> {
             .map_err(|error| error.in_file(input::name_of(&path)))?;
         let freeze = Arc::new(Freeze { path, dump, choice: choice.clone(), report });
         self.publish(Update::Freeze(freeze));
+        Ok(())
+    }
+
+    fn traces(&mut self) -> Result<()> {
+        let paths = self.request.paths_of(&[Kind::Trace]);
+        if paths.is_empty() {
+            return Ok(());
+        }
+        self.progress.step("Reading the traces")?;
+        let configured = self.request.config.trace_settings(self.request.choice.process.as_deref());
+        let settings =
+            Settings { mappings: self.known.mappings.clone(), checkout: self.known.checkout.clone(), ..configured };
+        let read = |settings: &Settings| {
+            let mut models = Vec::new();
+            let runs = Run::each(&paths, &self.request.engine, settings, self.progress, |model| models.push(model))?;
+            Ok::<_, Error>(Traces { models, report: TraceReport::new(&runs, settings), runs })
+        };
+        // A report says which app this is about, but the traces may be of another.
+        let traces =
+            match self.known.anr().and_then(|report| report.application.clone()).filter(|_| settings.process.is_none())
+            {
+                Some(app) => read(&Settings { process: Some(app), ..settings.clone() }).or_else(|_| read(&settings)),
+                None => read(&settings),
+            };
+        self.publish(Update::Traces(Arc::new(traces?)));
         Ok(())
     }
 

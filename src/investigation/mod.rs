@@ -18,8 +18,10 @@ use crate::report::finding::{Finding, Rank, Target};
 use crate::report::group::GroupReport;
 use crate::report::heap::HeapReport;
 use crate::report::leaks::{Holdings, LeakReport};
+use crate::report::trace::{Run, TraceReport};
 use crate::source::Checkout;
 use crate::text::{lit, prose};
+use crate::trace::model::{ThreadIx, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Evidence {
@@ -36,6 +38,7 @@ pub struct Investigation {
     pub groups: Option<Arc<GroupReport>>,
     pub heap: Option<Arc<HeapReport>>,
     pub leaks: Option<Arc<Leaks>>,
+    pub traces: Option<Arc<Traces>>,
     /// Evidence that could not be read.
     pub problems: Vec<Error>,
 }
@@ -46,6 +49,13 @@ pub struct Freeze {
     pub dump: Arc<Dump>,
     pub choice: Choice,
     pub report: AnrReport,
+}
+
+/// Each run has its model at the same index.
+pub struct Traces {
+    pub models: Vec<Trace>,
+    pub runs: Vec<Run>,
+    pub report: TraceReport,
 }
 
 pub struct Leaks {
@@ -61,7 +71,30 @@ pub enum Update {
     Groups(Arc<GroupReport>),
     Heap(Arc<HeapReport>),
     Leaks(Arc<Leaks>),
+    Traces(Arc<Traces>),
     Problem(Error),
+}
+
+impl Traces {
+    /// Main, then the threads that it waited for, then those that they waited for.
+    pub fn threads_of(&self, run: usize) -> Vec<ThreadIx> {
+        let mut threads: Vec<_> = self.runs[run].main.into_iter().collect();
+        let sightings = || self.report.all_rows().flat_map(|(_, row)| &row.sightings).filter(|seen| seen.run == run);
+        let mut next = 0;
+        while let Some(&waiter) = threads.get(next) {
+            for waited_for in
+                sightings().filter(|seen| seen.tally.thread == Some(waiter)).filter_map(|seen| seen.counterpart)
+            {
+                threads.extend((!threads.contains(&waited_for)).then_some(waited_for));
+            }
+            next += 1;
+        }
+        // Any other thread that a row is about comes last, so that selecting the row has somewhere to go.
+        sightings()
+            .filter_map(|seen| seen.tally.thread)
+            .for_each(|thread| threads.extend((!threads.contains(&thread)).then_some(thread)));
+        threads
+    }
 }
 
 impl Investigation {
@@ -73,6 +106,7 @@ impl Investigation {
             Update::Groups(groups) => self.groups = Some(groups),
             Update::Heap(heap) => self.heap = Some(heap),
             Update::Leaks(leaks) => self.leaks = Some(leaks),
+            Update::Traces(traces) => self.traces = Some(traces),
             Update::Problem(error) => self.problems.push(error),
         }
     }
@@ -82,7 +116,7 @@ impl Investigation {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.freeze.is_none() && self.heap.is_none()
+        self.freeze.is_none() && self.heap.is_none() && self.traces.is_none()
     }
 
     /// The groups, when the evidence is a pile of reports rather than one story told a few times.
@@ -98,6 +132,7 @@ impl Investigation {
             self.groups.as_ref().map(|groups| groups.findings(self.leading_groups().is_some())).unwrap_or_default();
         findings.extend(self.anr().map(AnrReport::findings).unwrap_or_default());
         findings.extend(self.leaks.iter().flat_map(|leaks| leaks.report.findings()));
+        findings.extend(self.traces.iter().flat_map(|traces| traces.report.findings()));
         findings.extend(self.heap.iter().flat_map(|heap| heap.findings()));
         findings.extend(
             self.problems
@@ -111,7 +146,14 @@ impl Investigation {
     pub fn document(&self) -> Document {
         let freeze = self.leading_groups().map(GroupReport::document).or_else(|| self.anr().map(AnrReport::document));
         let leaks = self.leaks.as_ref().map(|leaks| leaks.report.document());
-        let mut documents = [freeze, leaks, self.heap.as_ref().map(|heap| heap.document(10))].into_iter().flatten();
+        let mut documents = [
+            freeze,
+            self.traces.as_ref().map(|traces| traces.report.document()),
+            leaks,
+            self.heap.as_ref().map(|heap| heap.document(10)),
+        ]
+        .into_iter()
+        .flatten();
         let first = documents.next().unwrap_or_default();
         Document::new(first.title, first.sections.into_iter().chain(documents.flat_map(|document| document.sections)))
     }

@@ -1,5 +1,6 @@
 //! A finding: one thing that the evidence shows, and where to look.
 
+use super::trace::RowIx;
 use crate::heap::graph::ObjectIx;
 use crate::heap::leaks::paths::{Holder, PathIx};
 use crate::text::Prose;
@@ -46,6 +47,9 @@ pub enum Target {
     Object(ObjectIx),
     /// What a field points at.
     Reference(ObjectIx),
+    TraceRow(RowIx),
+    /// The whole of the scenario's window.
+    Timeline,
     Member {
         group: usize,
         member: usize,

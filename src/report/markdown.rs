@@ -25,7 +25,8 @@ fn block(block: &Block) -> String {
 
 fn table(head: &[String], rows: &[Vec<Prose>]) -> String {
     let line = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
-    let titles = head.iter().map(|title| title.trim_end_matches('>').to_owned()).collect();
+    let titles =
+        head.iter().map(|title| inline(&title.strip_suffix('>').unwrap_or(title).into()).replace('|', "\\|")).collect();
     let rules = head.iter().map(|title| if title.ends_with('>') { "--:" } else { "---" }.to_owned()).collect();
     // A table is cut into cells before code spans are seen, so a pipe is escaped even inside one.
     let body = rows.iter().map(|row| line(row.iter().map(|cell| inline(cell).replace('|', "\\|")).collect()));

@@ -35,6 +35,11 @@ impl Checkout {
         self.choose(candidates.iter().collect(), frame.package(), frame.line.filter(|&line| line > 0))
     }
 
+    /// For a frame that may be any library's: only a file that declares its package will do.
+    pub fn place_in_package(&self, frame: &JavaFrame) -> Option<Place> {
+        self.place_frame(frame).filter(|place| self.package_of(&place.path).as_deref() == Some(frame.package()))
+    }
+
     /// A heap dump names no files or lines. The file is taken from the class's name, and the line from a search of it.
     pub fn place_field(&self, class: &str, field: &str) -> Option<Place> {
         let (package, outer) = (names::parent(class), names::simple(names::outermost(class)));

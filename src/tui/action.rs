@@ -49,8 +49,8 @@ actions! {
     "Lists and source": {
         Down "down" "down" "Move down",
         Up "up" "up" "Move up",
-        Left "left" "left" "Scroll left in source; elsewhere focus the previous pane",
-        Right "right" "right" "Scroll right in source; elsewhere focus the next pane",
+        Left "left" "pan" "Scroll source or the timeline left; elsewhere focus the previous pane",
+        Right "right" "pan" "Scroll source or the timeline right; elsewhere focus the next pane",
         Top "top" "top" "Go to the first row",
         Bottom "bottom" "bottom" "Go to the last row",
         PageDown "page_down" "page" "Move down a page",
@@ -72,6 +72,13 @@ actions! {
         RawNames "raw_names" "raw" "Show frames as R8 named them, or named back",
         Instrument "instrument" "markers" "Plan trace markers for these stacks, and apply them",
         PickProcess "pick_process" "process" "Pick another process or entry of the file",
+    }
+    "Trace": {
+        ZoomIn "zoom_in" "closer" "Zoom the timeline in",
+        ZoomOut "zoom_out" "further" "Zoom the timeline out",
+        ZoomFit "zoom_fit" "fit" "Show the whole window",
+        NextRun "next_run" "run" "Show the next trace",
+        Sql "sql" "SQL" "Run SQL on the trace",
     }
     "Heap": {
         Measure "measure" "bytes/count" "Show counts or bytes",

@@ -38,6 +38,7 @@ impl App {
             match effect {
                 Effect::Run(job) => self.jobs.start(job, &self.state),
                 Effect::Cancel => self.jobs.cancel(),
+                Effect::CancelQuery => self.jobs.cancel_query(),
                 other => rest.push(other),
             }
         }

@@ -1,9 +1,9 @@
 //! Work that must not hold a key up. Each job runs on a thread and reports through one channel.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 
 use super::highlight::{self, SourceText};
@@ -15,11 +15,13 @@ use crate::files;
 use crate::heap::graph::ObjectIx;
 use crate::heap::leaks::paths::Holder;
 use crate::investigation::Task;
-use crate::progress::Progress;
+use crate::progress::{News, Progress};
 use crate::report::mark::MarkReport;
 use crate::report::object::ObjectView;
+use crate::report::trace::query::QueryReport;
 use crate::source::mark::{self, Plan};
 use crate::text::counted;
+use crate::trace_processor::Session;
 
 pub enum Job {
     Load,
@@ -27,6 +29,7 @@ pub enum Job {
     Source(PathBuf),
     PlaceField(Holder),
     Inspect(ObjectIx),
+    Query { trace: PathBuf, sql: String },
     PlanMarkers,
     ApplyMarkers(Plan),
     Save { path: PathBuf, text: String, may_overwrite: bool },
@@ -37,6 +40,9 @@ pub struct Jobs {
     pub messages: Receiver<Message>,
     running: Vec<JoinHandle<()>>,
     loader: Progress,
+    query: Progress,
+    /// The engine stays up between queries, with this trace loaded.
+    console: Arc<Mutex<Option<(PathBuf, Session)>>>,
     /// Holding `j` asks for many files. Only the newest is worth colouring.
     newest_source: Arc<AtomicU64>,
 }
@@ -44,7 +50,15 @@ pub struct Jobs {
 impl Jobs {
     pub fn new() -> Self {
         let (sender, messages) = mpsc::channel();
-        Self { sender, messages, running: Vec::new(), loader: Progress::silent(), newest_source: Arc::default() }
+        Self {
+            sender,
+            messages,
+            running: Vec::new(),
+            loader: Progress::silent(),
+            query: Progress::silent(),
+            console: Arc::default(),
+            newest_source: Arc::default(),
+        }
     }
 
     pub fn is_busy(&mut self) -> bool {
@@ -56,6 +70,10 @@ impl Jobs {
         self.loader.cancel();
     }
 
+    pub fn cancel_query(&self) {
+        self.query.cancel();
+    }
+
     pub fn start(&mut self, job: Job, state: &State) {
         let sender = self.sender.clone();
         // Nobody listens once the workbench has closed, and that is fine.
@@ -64,7 +82,9 @@ impl Jobs {
             Job::Load => {
                 self.cancel();
                 let tell = send.clone();
-                self.loader = Progress::new(move |step| tell(Message::Step(step.to_owned())));
+                self.loader = Progress::new(move |(News::Step(step) | News::Announcement(step))| {
+                    tell(Message::Step(step.to_owned()))
+                });
                 self.investigate(state, self.loader.clone(), |task| {
                     task.load_all();
                     Ok(Some(Message::Loaded))
@@ -98,6 +118,17 @@ impl Jobs {
                     })
                     .transpose()
             }),
+            Job::Query { trace, sql } => {
+                self.cancel_query();
+                self.query = Progress::new(move |(News::Step(step) | News::Announcement(step))| {
+                    send(Message::Done(step.to_owned()))
+                });
+                let (console, number) = (self.console.clone(), state.console.asked);
+                self.investigate(state, self.query.clone(), move |task| {
+                    let mut console = console.lock().unwrap_or_else(PoisonError::into_inner);
+                    Ok(Some(Message::Answer(number, query(&mut console, trace, &sql, task))))
+                });
+            }
             Job::PlanMarkers => self.investigate(state, Progress::silent(), |task| {
                 let Some((report, checkout)) = task.known.anr().zip(task.known.checkout.as_ref()) else {
                     return Ok(None);
@@ -160,4 +191,16 @@ fn read_source(path: &Path, is_newest: impl Fn() -> bool, send: impl Fn(SourceTe
         // Forgotten, so that it is read and coloured if the user comes back to it.
         None => send(SourceText::Requested),
     }
+}
+
+fn query(console: &mut Option<(PathBuf, Session)>, trace: PathBuf, sql: &str, task: &Task) -> Result<QueryReport> {
+    const MOST_ROWS: usize = 10_000;
+    let (binary, progress) = (&task.request.engine.binary, task.progress);
+    let mut session = match console.take().filter(|(loaded, _)| *loaded == trace) {
+        Some((_, session)) => session,
+        None => binary.open(&trace, progress)?,
+    };
+    let report = QueryReport::run(&mut session, binary, sql, MOST_ROWS, progress);
+    *console = Some((trace, session)).filter(|(_, session)| !session.is_broken);
+    report
 }

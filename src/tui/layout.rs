@@ -42,6 +42,7 @@ fn pair(state: &State) -> Option<[Pane; 2]> {
     let has_source = state.here.subject.source.is_some();
     match focus {
         Pane::Findings => Some([focus, *panes.get(1)?]),
+        Pane::Timeline | Pane::Detectors => Some([Pane::Timeline, Pane::Detectors]),
         Pane::Chain if has_source => Some([focus, Pane::Source]),
         _ => view.inside(focus).map(|inside| [focus, inside]).or(before.map(|before| [before, focus])),
     }
@@ -54,6 +55,17 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
         View::Groups => {
             return [vec![(Pane::Findings, top)], column(state, &[(Pane::Groups, 2), (Pane::Members, 1)], rest)]
                 .concat();
+        }
+        View::Sql => return vec![(Pane::Findings, top), (Pane::Result, rest)],
+        View::Trace => {
+            let [timeline, below] = Layout::vertical([Fill(3), Fill(2)]).areas(rest);
+            let [rows, source] = Layout::horizontal([Fill(1); 2]).areas(below);
+            return vec![
+                (Pane::Findings, top),
+                (Pane::Timeline, timeline),
+                (Pane::Detectors, rows),
+                (Pane::Source, source),
+            ];
         }
         View::Heap => (
             &[(Pane::Classes, 1)],

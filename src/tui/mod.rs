@@ -21,6 +21,7 @@ mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod timeline;
 mod update;
 
 use std::io::{self, BufWriter, Stdout};

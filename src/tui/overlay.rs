@@ -63,6 +63,7 @@ pub struct Prompt {
 pub enum Purpose {
     Filter,
     SaveAs,
+    Sql,
 }
 
 impl Prompt {
@@ -73,6 +74,7 @@ impl Prompt {
     pub fn label(&self) -> &'static str {
         match self.purpose {
             Purpose::Filter => "/",
+            Purpose::Sql => "SQL: ",
             Purpose::SaveAs => "Save the markdown as: ",
         }
     }

@@ -13,6 +13,8 @@ use super::panes::heap::Lens;
 use super::panes::{Pane, View};
 use super::table::{Cursor, Listing, Row};
 use super::theme::{Role, Theme};
+use super::timeline::{Lane, Viewport};
+use crate::error::Result;
 use crate::heap::graph::ObjectIx;
 use crate::heap::leaks::paths::{Holder, PathIx};
 use crate::investigation::{Investigation, Request};
@@ -20,6 +22,7 @@ use crate::report::anr::{FrameView, ThreadView};
 use crate::report::finding::Finding;
 use crate::report::heap::ClassSeries;
 use crate::report::object::ObjectView;
+use crate::report::trace::query::QueryReport;
 use crate::source::Place;
 
 /// How the workbench looks and answers.
@@ -54,7 +57,25 @@ pub struct Subject {
     /// The object whose dominated objects are listed, or none for the roots.
     pub dominator: Option<ObjectIx>,
     pub object: Option<ObjectIx>,
+    pub viewport: Viewport,
     pub source: Option<Arc<Place>>,
+}
+
+#[derive(Default)]
+pub struct Console {
+    /// The latest last.
+    pub history: Vec<String>,
+    /// How far back in it the prompt has gone.
+    pub recalled: usize,
+    /// How many queries have been sent. Only the latest one's answer is taken.
+    pub asked: u64,
+    pub result: Option<Result<QueryReport>>,
+}
+
+impl Console {
+    pub fn is_running(&self) -> bool {
+        self.asked > 0 && self.result.is_none()
+    }
 }
 
 #[derive(Default)]
@@ -69,6 +90,9 @@ pub struct State {
     /// What has been asked for. An object that is still being read has no view yet.
     pub objects: HashMap<ObjectIx, Option<ObjectView>>,
     pub fields: HashMap<Holder, Option<Arc<Place>>>,
+    /// For each trace.
+    pub lanes: Vec<Vec<Lane>>,
+    pub console: Console,
     pub here: Position,
     pub earlier: Vec<Position>,
     pub later: Vec<Position>,

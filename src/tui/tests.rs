@@ -170,6 +170,45 @@ fn the_dominator_tree_is_browsed_down_to_a_strings_text() {
 }
 
 #[test]
+fn a_trace_finding_moves_the_timeline_which_zooms_and_pans() {
+    let mut demo = Driver::demo(160, 45);
+    insta::assert_snapshot!(
+        demo.press("/ q u e u e space f o r enter esc enter").shows(&["▼ ANR", "mail-sync", "indexer"]).text()
+    );
+    let range = |demo: &mut Driver, keys: &str| demo.press(keys).app.state.here.subject.viewport.range;
+    let (whole, half, panned) = (range(&mut demo, "g"), range(&mut demo, "+"), range(&mut demo, "l"));
+    assert_eq!([half.length() / 10, (panned.start - half.start) / 10], [whole.length() / 20, half.length() / 80]);
+    demo.shows(&["asleep, until mail-sync woke it"]).press("u").shows(&["run-2"]).lacks("▼ ANR");
+}
+
+#[test]
+fn the_sql_console_shows_an_error_in_place_and_recalls_its_history() {
+    let mut demo = Driver::demo(160, 45);
+    demo.app.state.request.engine.binary.custom =
+        Some(crate::trace_processor::Custom { path: "absent".into(), source: "--tp-binary", named_in: None });
+    demo.press("S")
+        .paste("SELECT 1")
+        .press("enter")
+        .shows(&["2 Result", "absent: no such file"])
+        .press("S up")
+        .shows(&["SQL: SELECT 1"]);
+}
+
+#[test]
+#[ignore = "needs a trace_processor; .ci/run gives it one"]
+fn the_sql_console_shows_rows_and_survives_a_mistake() {
+    let mut demo = Driver::demo(160, 45);
+    let path = std::env::var_os("DEFROST_TEST_TP_BINARY").unwrap().into();
+    demo.app.state.request.engine.binary.custom =
+        Some(crate::trace_processor::Custom { path, source: "--tp-binary", named_in: None });
+    demo.press("S").paste("SELECT nothing_such FROM slice").press("enter").shows(&["no such column"]);
+    demo.press("S")
+        .paste("SELECT name, dur FROM slice ORDER BY dur DESC")
+        .press("enter")
+        .shows(&["MailStore.saveAll", "5863000000"]);
+}
+
+#[test]
 fn it_draws_at_every_size_down_to_one_cell() {
     let mut demo = Driver::demo(160, 45);
     for (width, height) in [1, 2, 9, 20, 59, 60, 119, 120]

@@ -46,6 +46,13 @@ pub enum Role {
     Type,
     Function,
     Annotation,
+    Running,
+    Runnable,
+    Blocked,
+    Slice,
+    SliceOther,
+    /// A slice in which the thread waits for a lock.
+    SliceWait,
 }
 
 #[derive(Default, Deserialize)]

@@ -16,3 +16,4 @@ mod pty;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod trace;

@@ -152,3 +152,16 @@ pub fn gzip(bytes: &[u8]) -> Vec<u8> {
     std::io::Write::write_all(&mut packer, bytes).unwrap();
     packer.finish().unwrap()
 }
+
+/// A loopback server that gives one request this status. Returns its address.
+pub fn serve_once(status: &'static str) -> String {
+    use std::io::{BufRead, BufReader, Write};
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+        write!(stream, "HTTP/1.1 {status}\r\nContent-Length: 0\r\n\r\n")
+    });
+    address
+}

@@ -57,6 +57,7 @@ fn subject(state: &State) -> Option<String> {
 
 fn breadcrumb(state: &State) -> Vec<String> {
     let crumbs = match state.here.view {
+        View::Trace | View::Sql => [Some(format!("run {}", state.here.subject.viewport.run + 1)), None],
         View::Heap => [
             state.class().map(|class| names::short_class(&class.class_name)),
             state.here.subject.field.as_ref().map(|it| it.field.to_string()),
@@ -111,7 +112,7 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
     let has_choices = state.investigation.anr().is_some_and(|report| report.entries > 1 || report.processes.len() > 1);
     let conditional = [
         (Action::NextMatch, is_filtered),
-        (Action::Back, can_go_back || state.loading.is_some()),
+        (Action::Back, can_go_back || state.loading.is_some() || state.console.is_running()),
         (Action::NextView, View::available(&state.investigation).len() > 1),
         (
             Action::RawNames,
@@ -130,7 +131,13 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
         .copied()
         .chain(conditional.into_iter().filter(|(_, applies)| *applies).map(|(action, _)| action))
         .chain(always);
-    let word = |action: Action| if action == Action::Back && !can_go_back { "cancel" } else { action.about().hint };
+    let word = |action: Action| {
+        if action == Action::Back && (!can_go_back || state.console.is_running()) {
+            "cancel"
+        } else {
+            action.about().hint
+        }
+    };
     actions
         .filter(|&action| !keymap.keys_of(action).is_empty())
         .map(|action| (keymap.label(action), word(action)))

@@ -3,6 +3,7 @@
 mod chrome;
 mod overlay;
 mod pane;
+mod timeline;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;

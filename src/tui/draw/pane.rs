@@ -3,7 +3,7 @@
 use ratatui::layout::{Margin, Rect};
 use ratatui::widgets::{Block, Borders, Widget};
 
-use super::Canvas;
+use super::{Canvas, timeline};
 use crate::tui::action::Action;
 use crate::tui::layout::{self, GUTTER, Grid};
 use crate::tui::panes::{Pane, findings};
@@ -21,6 +21,11 @@ impl Canvas<'_> {
             .and(if is_focused { Role::Title } else { Role::Text }, format!(" {}", pane.name()));
         if !listing.table.subtitle.0.is_empty() {
             title = title.and(Role::Muted, " · ").then(listing.table.subtitle.clone());
+        }
+        let has_lanes = state.lanes.get(state.here.subject.viewport.run).is_some_and(|lanes| !lanes.is_empty());
+        if let Some(traces) = state.investigation.traces.as_ref().filter(|_| pane == Pane::Timeline && has_lanes) {
+            self.frame(area, is_focused, title, [timeline::legend(), Styled::default()]);
+            return self.timeline(traces, layout::inside(area), is_focused);
         }
         let [header, rows, details] = layout::parts(state, pane, area);
         self.frame(

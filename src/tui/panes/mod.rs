@@ -7,6 +7,7 @@ pub mod heap;
 mod objects;
 mod source;
 mod threads;
+mod trace;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -21,6 +22,8 @@ pub enum View {
     #[default]
     Freeze,
     Groups,
+    Trace,
+    Sql,
     Heap,
     Objects,
 }
@@ -40,6 +43,9 @@ pub enum Pane {
     Path,
     Dominators,
     Values,
+    Timeline,
+    Detectors,
+    Result,
 }
 
 impl View {
@@ -47,6 +53,8 @@ impl View {
         let all = [
             (Self::Freeze, investigation.freeze.is_some()),
             (Self::Groups, investigation.groups.is_some()),
+            (Self::Trace, investigation.traces.is_some()),
+            (Self::Sql, investigation.traces.is_some()),
             (Self::Heap, investigation.heap.is_some()),
             (Self::Objects, investigation.heap.is_some()),
         ];
@@ -57,6 +65,8 @@ impl View {
         match self {
             Self::Freeze => "Freeze",
             Self::Groups => "Groups",
+            Self::Trace => "Trace",
+            Self::Sql => "SQL",
             Self::Heap => "Heap",
             Self::Objects => "Objects",
         }
@@ -68,6 +78,8 @@ impl View {
             Self::Freeze => &[Pane::Findings, Pane::Chain, Pane::Threads, Pane::Stack, Pane::Source],
             Self::Groups => &[Pane::Findings, Pane::Groups, Pane::Members],
             Self::Heap => &[Pane::Findings, Pane::Classes, Pane::Holders, Pane::Path, Pane::Source],
+            Self::Trace => &[Pane::Findings, Pane::Timeline, Pane::Detectors, Pane::Source],
+            Self::Sql => &[Pane::Findings, Pane::Result],
             Self::Objects => &[Pane::Findings, Pane::Dominators, Pane::Values],
         }
     }
@@ -82,6 +94,7 @@ impl View {
             (Self::Heap, Pane::Findings) | (_, Pane::Classes) => Some(Pane::Holders),
             (_, Pane::Holders | Pane::Path) => Some(Pane::Source),
             (_, Pane::Dominators) => Some(Pane::Values),
+            (Self::Trace, Pane::Findings) | (_, Pane::Detectors) => Some(Pane::Timeline),
             _ => None,
         }
     }
@@ -102,6 +115,9 @@ impl Pane {
             Self::Path => "Path",
             Self::Dominators => "Kept alive by",
             Self::Values => "Fields",
+            Self::Timeline => "Timeline",
+            Self::Detectors => "Detectors",
+            Self::Result => "Result",
         }
     }
 
@@ -113,9 +129,19 @@ impl Pane {
             }
             Self::Findings | Self::Chain | Self::Path => &[Action::Open],
             Self::Threads => &[Action::Open, Action::Filter, Action::ShowIdle, Action::SortNext],
-            Self::Groups | Self::Members | Self::Holders | Self::Dominators | Self::Values => {
+            Self::Groups | Self::Detectors | Self::Members | Self::Holders | Self::Dominators | Self::Values => {
                 &[Action::Open, Action::Filter, Action::SortNext]
             }
+            Self::Timeline => &[
+                Action::Left,
+                Action::Right,
+                Action::ZoomIn,
+                Action::ZoomOut,
+                Action::ZoomFit,
+                Action::NextRun,
+                Action::Sql,
+            ],
+            Self::Result => &[Action::Sql, Action::Filter, Action::SortNext, Action::Copy],
             Self::Stack => &[Action::Open, Action::Filter, Action::Wrap, Action::Copy, Action::Instrument],
             Self::Source => &[Action::Edit, Action::Filter, Action::Wrap],
         }
@@ -127,7 +153,9 @@ impl Pane {
         state.generation.hash(&mut hasher);
         match self {
             Self::Findings => state.loading.is_some().hash(&mut hasher),
-            Self::Chain | Self::Groups => {}
+            Self::Chain | Self::Groups | Self::Detectors => {}
+            Self::Timeline => subject.viewport.run.hash(&mut hasher),
+            Self::Result => (state.console.asked, state.console.result.is_some()).hash(&mut hasher),
             Self::Members => subject.group.hash(&mut hasher),
             Self::Threads => (state.shows_idle, threads::shown_though_idle(state)).hash(&mut hasher),
             Self::Stack => (subject.thread, state.shows_raw_names).hash(&mut hasher),
@@ -156,6 +184,11 @@ impl Pane {
             Self::Classes => {
                 state.investigation.heap.as_ref().map_or_else(waiting, |report| heap::classes(state, report))
             }
+            Self::Detectors => state.investigation.traces.as_deref().map_or_else(waiting, trace::rows),
+            Self::Timeline => {
+                state.investigation.traces.as_deref().map_or_else(waiting, |traces| trace::timeline(state, traces))
+            }
+            Self::Result => trace::result(state),
             Self::Holders => heap::holders(state),
             Self::Path => heap::path(state),
             Self::Dominators => objects::dominated(state),

@@ -56,6 +56,9 @@ pub fn table(state: &State) -> Table {
 
 fn why_none(state: &State) -> &'static str {
     let Some(checkout) = &state.investigation.checkout else { return "Searching the checkout…" };
+    if state.here.view == View::Trace {
+        return "This row names no line in the checkout. Lock waits and composables do.";
+    }
     if state.here.view == View::Heap {
         return if state.here.subject.field.is_some() {
             "The field's class is not in the checkout. Run defrost in the app's checkout, or pass --root."

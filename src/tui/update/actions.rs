@@ -1,6 +1,6 @@
 //! What each action does when no overlay is open.
 
-use super::{Effect, lists, menus, navigate};
+use super::{Effect, lists, menus, navigate, trace};
 use crate::report::markdown;
 use crate::tui::action::Action;
 use crate::tui::jobs::Job;
@@ -10,6 +10,9 @@ use crate::tui::state::State;
 
 pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
     let focus = state.here.focus;
+    if focus == Pane::Timeline && trace::steer(state, action) {
+        return None;
+    }
     match action {
         Action::Quit if state.is_zoomed => state.is_zoomed = false,
         Action::Quit => return Some(Effect::Quit),
@@ -66,6 +69,16 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         Action::Step => {
             let steps = state.investigation.heap.as_ref().map_or(0, |heap| heap.steps.len());
             state.lens.step = Some(state.lens.step.map_or(0, |step| step + 1)).filter(|&step| step < steps);
+        }
+        Action::ZoomIn | Action::ZoomOut | Action::ZoomFit | Action::NextRun if state.here.view == View::Trace => {
+            _ = trace::steer(state, action)
+        }
+        Action::Sql if state.investigation.traces.is_some() => {
+            state.console.recalled = 0;
+            state.overlay = Some(Prompt::open(Purpose::Sql, ""));
+        }
+        Action::ZoomIn | Action::ZoomOut | Action::ZoomFit | Action::NextRun | Action::Sql => {
+            state.complain("That applies to the Trace view.")
         }
         Action::ShowIdle => state.shows_idle ^= true,
         Action::RawNames => state.shows_raw_names ^= true,

@@ -6,6 +6,7 @@ mod menus;
 mod mouse;
 mod navigate;
 mod overlay;
+mod trace;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -21,12 +22,13 @@ use super::panes::View;
 use super::state::State;
 use super::styled::styled;
 use super::theme::Role;
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::heap::graph::{ObjectIx, TOP};
 use crate::heap::leaks::paths::Holder;
 use crate::investigation::Update;
 use crate::report::mark::MarkReport;
 use crate::report::object::ObjectView;
+use crate::report::trace::query::QueryReport;
 use crate::source::Place;
 
 /// What a job reports.
@@ -40,6 +42,8 @@ pub enum Message {
     Exists(PathBuf),
     Object(ObjectIx, ObjectView),
     Placed(Holder, Option<Place>),
+    /// To the query with this number.
+    Answer(u64, Result<QueryReport>),
     Planned(MarkReport),
     Done(String),
     Failed(Error),
@@ -55,6 +59,7 @@ pub enum Effect {
     Edit(PathBuf, u32),
     Run(Job),
     Cancel,
+    CancelQuery,
 }
 
 pub fn input(state: &mut State, input: Input) -> Vec<Effect> {
@@ -102,6 +107,11 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
         }
         Message::Object(object, view) => _ = state.objects.insert(object, Some(view)),
         Message::Placed(field, place) => drop(state.fields.insert(field, place.map(Arc::new))),
+        Message::Answer(number, result) if number == state.console.asked => {
+            state.console.result = Some(result);
+            state.notice = None;
+        }
+        Message::Answer(..) => {}
         Message::Planned(report) => state.overlay = Some(menus::markers(report)),
         Message::Done(news) => state.tell(news),
         Message::Failed(error) => state.complain(error),

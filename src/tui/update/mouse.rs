@@ -3,10 +3,11 @@
 use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 
-use super::{Effect, lists, navigate, overlay};
+use super::{Effect, lists, navigate, overlay, trace};
 use crate::tui::action::Action;
 use crate::tui::layout::{self, Grid};
 use crate::tui::overlay::Overlay;
+use crate::tui::panes::Pane;
 use crate::tui::state::State;
 
 pub fn handle(state: &mut State, event: MouseEvent) -> Option<Effect> {
@@ -28,6 +29,10 @@ pub fn handle(state: &mut State, event: MouseEvent) -> Option<Effect> {
     let (pane, area) = layout::panes(state).into_iter().find(|(_, area)| area.contains(point))?;
     let [header, rows, _] = layout::parts(state, pane, area);
     let was_focused = std::mem::replace(&mut state.here.focus, pane) == pane;
+    if pane == Pane::Timeline {
+        trace::steer(state, if wheel? == Action::Up { Action::ZoomIn } else { Action::ZoomOut });
+        return None;
+    }
     if let Some(action) = wheel {
         lists::move_by(state, pane, lists::distance(action, 0)?);
         return None;

@@ -13,12 +13,23 @@ use crate::source::Place;
 use crate::tui::jobs::Job;
 use crate::tui::panes::{Pane, View};
 use crate::tui::state::{Position, State};
+use crate::tui::timeline::{self, Viewport};
 
 const LONGEST_HISTORY: usize = 200;
 
 /// Adds a report to what is shown.
 pub fn take_in(state: &mut State, update: Update) {
     let is_awaited = matches!(update, Update::Freeze(_)) && std::mem::take(&mut state.awaits_report);
+    if let Update::Traces(traces) = &update {
+        state.lanes = traces
+            .models
+            .iter()
+            .enumerate()
+            .map(|(run, trace)| timeline::lanes(trace, &traces.threads_of(run)))
+            .collect();
+        state.here.subject.viewport = Viewport::default();
+        state.here.subject.viewport.frame(traces.runs[0].window);
+    }
     state.investigation.apply(update);
     state.findings = state.investigation.findings();
     state.generation += 1;
@@ -64,6 +75,10 @@ pub fn follow(state: &mut State, pane: Pane) {
 
 pub fn show(state: &mut State, target: &Target) {
     match *target {
+        Target::TraceRow(_) | Target::Timeline => {
+            enter_view(state, View::Trace);
+            super::trace::show(state, target);
+        }
         Target::Nothing | Target::Member { .. } | Target::Reference(_) => {}
         Target::Class(class) => {
             enter_view(state, View::Heap);
@@ -131,7 +146,7 @@ pub fn show_source(state: &mut State, place: Option<Arc<Place>>) {
     state.here.subject.source = place;
 }
 
-fn enter_view(state: &mut State, view: View) {
+pub fn enter_view(state: &mut State, view: View) {
     state.here.view = view;
     if !view.panes().contains(&state.here.focus) {
         state.here.focus = view.panes().get(1).copied().unwrap_or_default();
@@ -147,6 +162,11 @@ pub fn remember(state: &mut State) {
 
 pub fn open(state: &mut State) -> Option<Effect> {
     let pane = state.here.focus;
+    if pane == Pane::Timeline {
+        remember(state);
+        state.here.focus = Pane::Source;
+        return None;
+    }
     let target = state.selected(pane)?.target.clone();
     if pane == Pane::Findings && target == Target::Nothing {
         state.overlay = menus::details(state);
@@ -187,7 +207,9 @@ pub fn open_report(state: &mut State, path: PathBuf, choice: Choice) -> Effect {
 
 pub fn back(state: &mut State) -> Option<Effect> {
     let pane = state.here.focus;
-    if !state.cursor(pane).filter.is_empty() {
+    if state.console.is_running() {
+        return Some(Effect::CancelQuery);
+    } else if !state.cursor(pane).filter.is_empty() {
         state.cursor_mut(pane).filter.clear();
     } else if state.is_zoomed {
         state.is_zoomed = false;
@@ -234,5 +256,5 @@ pub fn next_view(state: &mut State) {
     state.here.view = view;
     state.here.focus = view.panes()[1];
     lists::refresh(state);
-    follow(state, state.here.focus);
+    follow(state, if view == View::Trace { Pane::Detectors } else { state.here.focus });
 }

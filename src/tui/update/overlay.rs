@@ -10,7 +10,7 @@ use crate::tui::action::Action;
 use crate::tui::draw;
 use crate::tui::jobs::Job;
 use crate::tui::keymap::Keymap;
-use crate::tui::overlay::{Command, Menu, Overlay, Page, Prompt, Purpose};
+use crate::tui::overlay::{Command, Menu, Overlay, Page, Prompt, Purpose, text_area};
 use crate::tui::state::State;
 use crate::tui::theme::Theme;
 
@@ -62,10 +62,14 @@ fn prompt_key(state: &mut State, mut prompt: Prompt, key: KeyEvent) -> Option<Ef
         (KeyCode::Esc, Purpose::Filter) => set_filter(state, String::new()),
         (KeyCode::Esc, _) | (KeyCode::Enter, Purpose::Filter) => {}
         (KeyCode::Enter, Purpose::SaveAs) => return Some(save(state, PathBuf::from(prompt.text().trim()), false)),
+        (KeyCode::Enter, Purpose::Sql) => return super::trace::ask(state, prompt.text()),
         (code, purpose) => {
             match code {
                 KeyCode::Down | KeyCode::Up if purpose == Purpose::Filter => {
                     lists::seek(state, 1, code == KeyCode::Down)
+                }
+                KeyCode::Down | KeyCode::Up if purpose == Purpose::Sql => {
+                    prompt.input = text_area(super::trace::recall(state, key.code == KeyCode::Up))
                 }
                 // The editor's own Ctrl-U undoes; at a prompt everyone expects the shell's.
                 KeyCode::Char('u') if key.modifiers.contains(KeyModifiers::CONTROL) => {

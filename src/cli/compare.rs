@@ -1,0 +1,28 @@
+//! `defrost compare`.
+
+use std::path::PathBuf;
+
+use super::{Context, Outcome};
+use crate::error::Result;
+use crate::report::trace::compare::{Comparison, Saved};
+
+/// Show what moved between two reports of `analyze`, beyond the spread of their runs
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  defrost compare before.json after.json\n  defrost compare before.json after.json --fail-on-regression"
+)]
+pub struct Args {
+    #[arg(value_name = "BEFORE.json")]
+    before: PathBuf,
+    #[arg(value_name = "AFTER.json")]
+    after: PathBuf,
+    /// Exit with 1 if a row grew or appeared
+    #[arg(long)]
+    fail_on_regression: bool,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let comparison = Comparison::new(&Saved::open(&args.before)?, &Saved::open(&args.after)?);
+    context.emit(&comparison, || comparison.document())?;
+    Ok(if args.fail_on_regression && comparison.regressions > 0 { Outcome::CheckFailed } else { Outcome::Done })
+}

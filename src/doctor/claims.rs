@@ -1,0 +1,97 @@
+//! The one list of claims. `doctor` walks it, and each is a test of its own.
+
+use super::bench::{Bench, Outcome, same};
+
+pub struct Claim {
+    /// Words joined by underscores.
+    pub name: &'static str,
+    /// Whether it is about a trace, and so is checked on each engine.
+    pub needs_engine: bool,
+    pub check: fn(&Bench) -> Outcome,
+}
+
+macro_rules! claims {
+    ($($needs_engine:literal => { $($name:ident: $check:expr,)* })*) => {
+        pub const ALL: &[Claim] = &[$($(Claim { name: stringify!($name), needs_engine: $needs_engine, check: $check },)*)*];
+
+        #[cfg(test)]
+        mod holds {
+            $($(#[test] fn $name() { super::tests::check(stringify!($name)) })*)*
+        }
+    };
+}
+
+claims! {
+    true => {
+        the_window_runs_between_the_anchors: |it| same(it.trace.window.duration_ms, 17_900.0),
+        anr_keeps_a_record_outside_the_window: |it| it.finds("anr", "executing service a/.S", 0.0, "1 s after the window; error id id-late"),
+        anr_keeps_a_record_with_no_pid: |it| it.finds("anr", "Input dispatching timed out", 0.0, "id-old"),
+        anr_passes_over_another_apps: |it| it.passes_over("anr", &["Broadcast of Intent"]),
+        anr_risk_finds_a_sleep_inside_one_slice: |it| it.finds("anr_risk", "onClick", 5600.0, "25 ms on a CPU, 5 ms waiting for one, 5.57 s neither"),
+        anr_risk_passes_over_a_stretch_broken_by_idling: |it| it.finds_only("anr_risk", &[("onClick", 5600.0)]),
+        app_init_splits_what_follows_make_application: |it| it.finds("app_init", "WorkInitializer", 12.0, "a startup initializer"),
+        app_init_leaves_out_the_wrapper_earlier_work_and_binder_calls:
+            |it| it.finds_only("app_init", &[("unnamed", 81.0), ("WorkInitializer", 12.0), ("Firebase", 10.0), ("class initialisation", 5.0)]),
+        binder_txn_finds_a_long_call_and_its_server: |it| it.finds("binder_txn", "main", 12.0, "system_server"),
+        binder_txn_passes_over_short_and_one_way_calls: |it| it.passes_over("binder_txn", &["brief"]),
+        composables_counts_library_calls_towards_their_caller: |it| it.finds("composables", "com.example.planted.Inbox (Inbox.kt:31)", 11.0, "recomposition"),
+        composables_passes_over_library_and_cheap_ones: |it| same(it.trace.rows("composables").count(), 1),
+        frame_jank_finds_three_late_frames: |it| it.finds("frame_jank", "App Deadline Missed", 30.0, "Self Jank: 3 of 13"),
+        frame_jank_passes_over_a_pair_slight_misses_and_other_apps: |it| it.finds_only("frame_jank", &[("App Deadline Missed", 30.0)]),
+        gc_pressure_finds_frequent_collections: |it| it.finds("gc_pressure", "Background concurrent copying GC", 64.0, "HeapTaskDaemon"),
+        gc_pressure_passes_over_a_collections_phases: |it| it.passes_over("gc_pressure", &["phase of GC"]),
+        io_wait_finds_a_disk_wait_and_its_kernel_function: |it| it.finds("io_wait", "disk", 40.0, "folio_wait_bit"),
+        io_wait_passes_over_other_kernel_waits_and_other_apps: |it| it.finds_only("io_wait", &[("disk", 40.0)]),
+        main_thread_block_finds_self_time: |it| it.finds("main_thread_block", "heavy child", 40.0, "self time"),
+        main_thread_block_passes_over_parents_short_async_and_outside_slices:
+            |it| it.passes_over("main_thread_block", &["thin parent", "short", "async section", "before the window", "foreign work"]),
+        main_thread_outlier_finds_one_slow_occurrence: |it| it.finds("main_thread_outlier", "bind row", 60.0, "the median of 5 is 2 ms"),
+        main_thread_outlier_passes_over_even_rare_and_tiny_work: |it| it.finds_only("main_thread_outlier", &[("bind row", 60.0)]),
+        main_thread_waits_folds_numbered_threads_and_tells_blocked_from_idle: |it| it.finds("main_thread_waits", "worker-#", 20.0, "10 ms blocked inside a slice, 10 ms idle"),
+        main_thread_waits_passes_over_render_thread_other_processes_and_locks: |it| it.finds_only("main_thread_waits", &[("worker-#", 20.0)]),
+        monitor_contention_counts_a_wait_once_and_takes_its_owner_from_the_nested_slice:
+            |it| it.finds("monitor_contention", "main", 30.0, "holder (tid 501); owner at Store.save(Store.kt:44); waiter at Store.get(Store.kt:31)"),
+        monitor_contention_keeps_a_wait_that_never_ended: |it| it.finds("monitor_contention", "stuck", 1000.0, "never ended"),
+        monitor_contention_passes_over_the_runtimes_own_locks: |it| it.passes_over("monitor_contention", &["brief"]),
+        repeated_work_finds_equal_work_under_two_callers: |it| it.finds("repeated_work", "parse config", 52.0, "from login and sync"),
+        repeated_work_shows_an_uneven_marker_as_a_near_miss: |it| it.finds("repeated_work", "AGENTTMP_load", 60.0, "near miss"),
+        repeated_work_passes_over_loops_recursion_helpers_and_unequal_work: |it| it.passes_over("repeated_work", &["loop body", "recursive", "helper", "unequal"]),
+        runnable_starvation_keeps_woken_and_preempted_apart_and_finds_no_others: |it| it.finds_only("runnable_starvation", &[("starved", 30.0), ("starved (preempted)", 25.0)]),
+        uninstrumented_cpu_does_not_count_nested_slices_twice: |it| it.finds("uninstrumented_cpu", "blind", 100.0, "30%"),
+        uninstrumented_cpu_does_not_take_sleep_for_coverage: |it| it.finds("uninstrumented_cpu", "napper", 61.0, "2%"),
+        uninstrumented_cpu_passes_over_a_well_traced_thread: |it| it.passes_over("uninstrumented_cpu", &["traced"]),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::progress::Progress;
+    use crate::trace::detectors::{self, Detector};
+    use crate::trace::engine::Engine;
+
+    fn bench(detectors: &[Detector]) -> Bench {
+        Bench::new(&Engine::default(), detectors, &Progress::silent()).unwrap()
+    }
+
+    pub fn check(name: &str) {
+        let claim = ALL.iter().find(|claim| claim.name == name).unwrap();
+        assert_eq!((claim.check)(&bench(&detectors::ALL)), Ok(()));
+    }
+
+    #[test]
+    fn a_broken_detector_fails_its_own_claims_and_no_others() {
+        for at in 0..detectors::ALL.len() {
+            let mut broken = detectors::ALL;
+            broken[at].rule = |_, _| Vec::new();
+            let bench = bench(&broken);
+            let failed: Vec<_> =
+                ALL.iter().filter(|claim| (claim.check)(&bench).is_err()).map(|claim| claim.name).collect();
+            assert!(
+                !failed.is_empty() && failed.iter().all(|name| name.starts_with(broken[at].id)),
+                "{}: {failed:?}",
+                broken[at].id
+            );
+        }
+    }
+}

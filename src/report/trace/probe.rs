@@ -1,0 +1,109 @@
+//! What is in a trace, process by process. Its fields are the JSON of `defrost probe`.
+
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::report::SCHEMA;
+use crate::report::document::{Document, Section, code, more};
+use crate::text::{Prose, counted, prose};
+use crate::trace::engine::Toolchain;
+use crate::trace::model::{ProcessIx, State, Trace};
+use crate::trace::scope;
+use crate::units::{duration, grouped};
+
+const MOST_SHOWN: usize = 25;
+
+#[derive(Serialize)]
+pub struct ProbeReport {
+    pub schema: u32,
+    pub toolchain: Toolchain,
+    pub duration_ns: i64,
+    /// The busiest first.
+    pub processes: Vec<ProcessView>,
+    pub notes: Vec<Prose>,
+}
+
+#[derive(Serialize)]
+pub struct ProcessView {
+    pub pid: u32,
+    pub name: Option<String>,
+    pub main_thread: MainThread,
+    pub threads: usize,
+    pub slices: usize,
+}
+
+/// Times leave unfinished states out, and are null in a trace with no scheduling.
+#[derive(Serialize)]
+pub struct MainThread {
+    pub running_ns: Option<i64>,
+    pub runnable_ns: Option<i64>,
+    pub sleeping_ns: Option<i64>,
+    pub slices: usize,
+}
+
+impl ProbeReport {
+    pub fn new(trace: &Trace, toolchain: Toolchain, only: Option<&str>) -> Result<Self> {
+        let has_scheduling = trace.threads.iter().any(|thread| !thread.states.is_empty());
+        let view = |process: ProcessIx| {
+            let main = trace.main_thread(process).map(|main| trace.thread(main));
+            let finished = || main.into_iter().flat_map(|main| main.states.windows(2));
+            let time = |is_counted: fn(State) -> bool| {
+                has_scheduling.then(|| {
+                    finished().filter(|pair| is_counted(pair[0].state)).map(|pair| pair[1].start - pair[0].start).sum()
+                })
+            };
+            let main_thread = MainThread {
+                running_ns: time(|state| state == State::Running),
+                runnable_ns: time(State::is_runnable),
+                sleeping_ns: time(|state| state == State::Sleeping),
+                slices: main.map_or(0, |main| main.slices.len()),
+            };
+            let (threads, slices) = (
+                trace.threads_of(process).count(),
+                trace.threads_of(process).map(|(_, thread)| thread.slices.len()).sum(),
+            );
+            ProcessView {
+                pid: trace.process(process).pid,
+                name: trace.process(process).name.clone(),
+                main_thread,
+                threads,
+                slices,
+            }
+        };
+        let chosen = match only {
+            Some(wanted) => vec![scope::named_process(trace, wanted)?],
+            None => scope::by_activity(trace).into_iter().map(|(process, _)| process).collect(),
+        };
+        Ok(Self {
+            schema: SCHEMA,
+            toolchain,
+            duration_ns: trace.bounds().length(),
+            processes: chosen.into_iter().map(view).collect(),
+            notes: trace.caveats.clone(),
+        })
+    }
+
+    pub fn document(&self) -> Document {
+        let row = |it: &ProcessView| {
+            let main = &it.main_thread;
+            let counts = [it.threads, it.slices, main.slices].map(|count| grouped(count as u64));
+            let times = [main.running_ns, main.runnable_ns, main.sleeping_ns]
+                .map(|time| time.map_or("not recorded".to_owned(), duration));
+            [prose!("{}", it.pid), it.name.as_ref().map(code).unwrap_or_default()]
+                .into_iter()
+                .chain(counts.into_iter().chain(times).map(Prose::from))
+                .collect()
+        };
+        let head = ["Pid>", "Process", "Threads>", "Slices>", "On main>", "Main running>", "Runnable>", "Sleeping>"];
+        let table = Section::new("").table(&head, self.processes.iter().take(MOST_SHOWN).map(row)).paragraphs(more(
+            self.processes.len(),
+            MOST_SHOWN,
+            "process",
+        ));
+        let notes = self.notes.iter().cloned().chain([prose!("Read with {}.", self.toolchain.describe())]);
+        Document::new(
+            prose!("{} in a trace of {}", counted(self.processes.len(), "process"), duration(self.duration_ns)),
+            [table.bullets(notes)],
+        )
+    }
+}

@@ -1,0 +1,86 @@
+//! The built-in engine: Android's protobuf traces, read by the rules of Perfetto's own.
+//!
+//! One pass finds the ftrace bundles and their first times. They are then decoded in that order, a batch at a time, and
+//! an event is applied once no later batch can precede it. That is a full sort, with only a window of it in memory.
+
+mod atrace;
+mod event;
+mod frames;
+mod ftrace;
+mod packets;
+mod processes;
+mod tracker;
+
+use event::{Event, What};
+use packets::{Index, Stored};
+use tracker::Tracker;
+
+use super::model::Trace;
+use crate::error::{Error, Result};
+use crate::input::{Kind, Seekable};
+use crate::progress::Progress;
+
+const BATCH_BYTES: usize = 1 << 20;
+const OTHER_ENGINE: &str = "`--engine trace-processor` reads more formats.";
+
+pub fn read(file: &Seekable, progress: &Progress) -> Result<Trace> {
+    let mut head = vec![0; file.len().min(16 << 10) as usize];
+    file.read_at(&mut head, 0).map_err(unreadable)?;
+    match Kind::of(&head) {
+        _ if head.is_empty() => return Err(Error::new("the file is empty", "Record the trace again.")),
+        Kind::Trace if head[0] == 0x0a => {}
+        Kind::Heap | Kind::Mapping | Kind::Meminfo => return Err(Kind::of(&head).unexpected("a trace")),
+        _ => {
+            return Err(Error::new(
+                "this is no protobuf trace, which is all that the built-in engine reads",
+                OTHER_ENGINE,
+            ));
+        }
+    }
+    let mut tracker = Tracker::default();
+    let mut index = Index::of(file, &mut tracker.trace, progress)?;
+    tracker.rules = index.rules;
+    let mut pending: Vec<Event> = std::mem::take(&mut index.events);
+    pending.sort_by_key(|event| std::cmp::Reverse(event.key()));
+    let (mut packets, mut window, mut buffer, mut done) = (pending, Vec::new(), Vec::new(), 0);
+    while done < index.bundles.len() || !packets.is_empty() {
+        progress.advance("Reading the trace", done as u64, index.bundles.len() as u64)?;
+        let mut decoded = 0;
+        // A window that cannot be emptied yet is left to double before it is sorted again.
+        let enough = BATCH_BYTES.max(window.len() * 16);
+        while let Some(bundle) = index.bundles.get(done).filter(|_| decoded < enough) {
+            let bytes = match &bundle.stored {
+                Stored::Inflated(bytes) => &bytes[..],
+                Stored::InFile { offset, length } => {
+                    buffer.resize(*length, 0);
+                    file.read_at(&mut buffer, *offset).map_err(unreadable)?;
+                    &buffer
+                }
+            };
+            ftrace::decode(bytes, bundle, &index, &mut tracker.trace, &mut window);
+            (decoded, done) = (decoded + bytes.len(), done + 1);
+        }
+        let horizon = index.bundles.get(done).map_or(i64::MAX, |next| next.first_time);
+        window.extend(std::iter::from_fn(|| packets.pop_if(|event| event.time < horizon)));
+        window.sort_by_key(Event::key);
+        for event in window.drain(..window.partition_point(|event| event.time < horizon)) {
+            match event.what {
+                What::Packet(packet) => tracker.packet(event.time, &index.kept[packet as usize]),
+                _ => tracker.ftrace(&event),
+            }
+        }
+    }
+    let mut trace = tracker.finish();
+    trace.caveats.extend(index.caveats());
+    if trace.is_empty() {
+        return Err(Error::new(
+            "it holds no scheduling, atrace slices or frames, which is what the built-in engine reads",
+            OTHER_ENGINE,
+        ));
+    }
+    Ok(trace)
+}
+
+fn unreadable(error: std::io::Error) -> Error {
+    Error::new(format!("cannot be read: {error}"), "Check the file, or copy it again.")
+}

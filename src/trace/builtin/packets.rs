@@ -1,0 +1,249 @@
+//! The first pass: where the ftrace bundles are, and everything outside them that says how to read them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io::Read;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::event::{Event, What};
+use super::{OTHER_ENGINE, ftrace, unreadable};
+use crate::error::{Error, Result};
+use crate::input::Seekable;
+use crate::progress::Progress;
+use crate::text::{Prose, listing, prose};
+use crate::trace::model::{LATEST, Trace};
+use crate::wire::{Fields, Value, numbered, repeated};
+
+const CHUNK: usize = 1 << 20;
+/// Perfetto's own limit on a packet.
+const LARGEST_PACKET: usize = 256 << 20;
+const MOST_INFLATED: usize = 8 << 30;
+const BOOTTIME: u64 = 6;
+/// Packets that hold something which a detector could have used.
+const UNREAD: [(u32, &str); 4] =
+    [(11, "track events"), (66, "callstack samples"), (37, "heap profiles"), (39, "log lines")];
+
+pub enum Stored {
+    InFile { offset: u64, length: usize },
+    Inflated(Box<[u8]>),
+}
+
+pub struct Bundle {
+    pub stored: Stored,
+    pub first_time: i64,
+    /// Added to its times to put them on the boot clock.
+    pub shift: i64,
+    pub order: u32,
+    /// Which table of kernel symbols was current.
+    pub symbols: u32,
+}
+
+/// A packet that is applied in time order, among the ftrace events.
+pub enum Kept {
+    ProcessTree(Box<[u8]>),
+    FrameEvent(Box<[u8]>),
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Rules {
+    /// Major and minor; the meaning of a state's upper bits depends on it.
+    pub kernel: Option<(u32, u32)>,
+    /// Ftrace events before this are of an earlier recording.
+    pub started: i64,
+    /// Before this, some CPU has no data yet.
+    pub complete_from: i64,
+}
+
+#[derive(Default)]
+pub struct Index {
+    pub bundles: Vec<Bundle>,
+    pub kept: Vec<Kept>,
+    pub events: Vec<Event>,
+    pub rules: Rules,
+    /// By table and key.
+    pub symbols: FxHashMap<(u32, u64), u16>,
+    table_of_sequence: FxHashMap<u64, u32>,
+    /// For each clock, its readings beside the boot clock's.
+    snapshots: FxHashMap<u64, BTreeMap<i64, i64>>,
+    /// The clock of each of `events`.
+    clocks: Vec<u64>,
+    cpus: FxHashSet<u64>,
+    packets: u32,
+    latest: i64,
+    inflated: usize,
+    keeps_old_events: bool,
+    has_lost_events: bool,
+    is_cut: bool,
+    damaged: usize,
+    unread: BTreeSet<&'static str>,
+}
+
+impl Index {
+    pub fn of(file: &Seekable, trace: &mut Trace, progress: &Progress) -> Result<Self> {
+        let (mut index, mut offset, mut chunk) = (Self::default(), 0, Vec::new());
+        let mut wanted = CHUNK;
+        while offset < file.len() {
+            progress.advance("Indexing the trace", offset, file.len())?;
+            chunk.resize((file.len() - offset).min(wanted as u64) as usize, 0);
+            file.read_at(&mut chunk, offset).map_err(unreadable)?;
+            let mut fields = Fields(&chunk);
+            for packet in fields.by_ref().filter(|(field, _)| *field == 1) {
+                index.packet(packet.1.bytes(), Some(offset.wrapping_sub(chunk.as_ptr() as u64)), trace)?;
+            }
+            let used = chunk.len() - fields.0.len();
+            if used == 0 && (offset + chunk.len() as u64 == file.len() || wanted > LARGEST_PACKET || chunk[0] != 0x0a) {
+                index.is_cut = true;
+                break;
+            }
+            (offset, wanted) = (offset + used as u64, if used == 0 { wanted * 4 } else { CHUNK });
+        }
+        index.put_on_one_clock();
+        Ok(index)
+    }
+
+    /// `base` turns an address in the packet into an offset in the file; an inflated packet has none.
+    fn packet(&mut self, packet: &[u8], base: Option<u64>, trace: &mut Trace) -> Result<()> {
+        self.packets = self.packets.saturating_add(1);
+        let (mut time, mut clock, mut sequence, mut is_cleared) = (None, BOOTTIME, 0, false);
+        let mut fields = Fields(packet);
+        for (field, value) in fields.by_ref() {
+            match field {
+                8 => time = Some(value.number() as i64),
+                10 => sequence = value.number(),
+                13 | 41 => is_cleared |= value.number() & 1 == 1,
+                58 => clock = value.number(),
+                _ => {}
+            }
+        }
+        self.damaged += usize::from(!fields.0.is_empty());
+        self.latest = self.latest.max(time.filter(|_| clock == BOOTTIME).unwrap_or(0));
+        if is_cleared || !self.table_of_sequence.contains_key(&sequence) {
+            self.table_of_sequence.insert(sequence, self.packets);
+        }
+        let table = self.table_of_sequence[&sequence];
+        for (field, value) in Fields(packet) {
+            let body = value.bytes();
+            match field {
+                1 => self.bundle(body, base, table),
+                2 => self.keep(Kept::ProcessTree(body.into()), time, clock),
+                76 => self.keep(Kept::FrameEvent(body.into()), time, clock),
+                6 => self.snapshot(body),
+                12 => self.symbols.extend(
+                    repeated(body, 26)
+                        .map(|it| numbered::<3>(it.bytes()))
+                        .map(|[_, key, name]| ((table, key.number()), trace.function(&name.text()))),
+                ),
+                33 => trace.categories.extend(categories(body)),
+                34 => self.keeps_old_events |= numbered::<9>(body)[8].number() != 0,
+                45 => self.rules.kernel = kernel_version(body).or(self.rules.kernel),
+                69 if numbered::<3>(body)[2].number() != 0 => self.rules.started = time.unwrap_or(0),
+                50 if base.is_some() => self.inflate(body, trace)?,
+                _ => self.unread.extend(UNREAD.iter().find(|(known, _)| *known == field).map(|(_, name)| *name)),
+            }
+        }
+        Ok(())
+    }
+
+    fn inflate(&mut self, packed: &[u8], trace: &mut Trace) -> Result<()> {
+        let mut inner = Vec::new();
+        self.damaged += usize::from(
+            flate2::read::ZlibDecoder::new(packed).take(LARGEST_PACKET as u64).read_to_end(&mut inner).is_err(),
+        );
+        self.inflated += inner.len();
+        if inner.len() == LARGEST_PACKET || self.inflated > MOST_INFLATED {
+            return Err(Error::new(
+                "its compressed packets inflate past the limit of 256 MiB each or 8 GiB in all",
+                OTHER_ENGINE,
+            ));
+        }
+        repeated(&inner, 1).try_for_each(|packet| self.packet(packet.bytes(), None, trace))
+    }
+
+    fn bundle(&mut self, body: &[u8], base: Option<u64>, symbols: u32) {
+        let Some(survey) = ftrace::survey(body) else { return };
+        self.has_lost_events |= survey.has_lost_events;
+        self.unread.extend(survey.has_driver_slices.then_some("kernel drivers' slices"));
+        if self.cpus.insert(survey.cpu) {
+            self.rules.complete_from = self.rules.complete_from.max(survey.valid_from.saturating_add(survey.shift));
+        }
+        let first_time = survey.first_time.saturating_add(survey.shift);
+        self.latest = self.latest.max(survey.last_time.saturating_add(survey.shift));
+        let stored = base.map_or_else(
+            || Stored::Inflated(body.into()),
+            |base| Stored::InFile { offset: base.wrapping_add(body.as_ptr() as u64), length: body.len() },
+        );
+        self.bundles.push(Bundle { stored, first_time, shift: survey.shift, order: self.packets, symbols });
+    }
+
+    fn keep(&mut self, packet: Kept, time: Option<i64>, clock: u64) {
+        self.events.push(Event {
+            time: time.unwrap_or(self.latest),
+            order: self.packets,
+            cpu: 0,
+            tid: None,
+            what: What::Packet(self.kept.len() as u32),
+        });
+        self.clocks.push(if time.is_some() { clock } else { BOOTTIME });
+        self.kept.push(packet);
+    }
+
+    fn snapshot(&mut self, body: &[u8]) {
+        let readings = || {
+            repeated(body, 1)
+                .map(|clock| numbered::<3>(clock.bytes()))
+                .map(|[_, id, time]| (id.number(), time.number() as i64))
+        };
+        if let Some((_, boot)) = readings().find(|(id, _)| *id == BOOTTIME) {
+            readings().for_each(|(id, time)| _ = self.snapshots.entry(id).or_default().insert(time, boot));
+        }
+    }
+
+    /// A snapshot can come after the packets that need it.
+    fn put_on_one_clock(&mut self) {
+        for (event, clock) in self.events.iter_mut().zip(&self.clocks).filter(|(_, clock)| **clock != BOOTTIME) {
+            let nearest = self
+                .snapshots
+                .get(clock)
+                .and_then(|readings| readings.range(..=event.time).next_back().or(readings.iter().next()));
+            event.time = nearest.map_or(-1, |(theirs, boot)| event.time.saturating_sub(*theirs).saturating_add(*boot));
+        }
+        self.events.retain(|event| (0..LATEST).contains(&event.time));
+        self.bundles.sort_by_key(|bundle| bundle.first_time);
+        if self.keeps_old_events {
+            self.rules.started = 0;
+        }
+    }
+
+    pub fn caveats(&self) -> Vec<Prose> {
+        let caveats = [
+            (self.is_cut, "The trace is cut short or damaged. What came before that point was read.".into()),
+            (self.damaged > 0, prose!("{} of its packets are damaged, and were read only in part.", self.damaged)),
+            (
+                self.has_lost_events,
+                "The kernel lost events while recording, so times may be too short. Use a larger buffer.".into(),
+            ),
+            (
+                !self.unread.is_empty(),
+                prose!(
+                    "The built-in engine did not read its {}. `--engine trace-processor` reads more.",
+                    listing(&self.unread, 9)
+                ),
+            ),
+        ];
+        caveats.into_iter().filter(|(applies, _)| *applies).map(|(_, caveat)| caveat).collect()
+    }
+}
+
+fn categories(config: &[u8]) -> impl Iterator<Item = String> {
+    let sources = repeated(config, 2).flat_map(|source| repeated(source.bytes(), 1));
+    sources
+        .flat_map(|source| repeated(source.bytes(), 100))
+        .flat_map(|ftrace| repeated(ftrace.bytes(), 2))
+        .map(Value::text)
+}
+
+fn kernel_version(system_info: &[u8]) -> Option<(u32, u32)> {
+    let release = numbered::<4>(numbered::<2>(system_info)[1].bytes())[3].text();
+    let mut numbers = release.split(|c: char| !c.is_ascii_digit()).map(str::parse);
+    numbers.next()?.ok().zip(numbers.next()?.ok())
+}

@@ -1,0 +1,242 @@
+//! Applies events in time order: thread states, slice stacks and binder calls.
+
+use rustc_hash::FxHashMap;
+
+use super::event::{Event, What};
+use super::frames::Frames;
+use super::packets::{Kept, Rules};
+use super::processes::Registry;
+use crate::trace::anr_record;
+use crate::trace::model::{BinderCall, LATEST, NOBODY, NameIx, ProcessIx, Slice, State, StateChange, ThreadIx, Trace};
+
+const DEEPEST: usize = 512;
+const TRANSACTION: &str = "binder transaction";
+const LOCK_WAITING: &str = "binder lock waiting";
+const LOCK_HELD: &str = "binder lock held";
+
+pub struct Tracker {
+    pub trace: Trace,
+    pub rules: Rules,
+    registry: Registry,
+    frames: Frames,
+    on_cpu: FxHashMap<u16, ThreadIx>,
+    /// Each thread's open slices, outermost first.
+    stacks: FxHashMap<ThreadIx, Vec<usize>>,
+    open_spans: FxHashMap<(ProcessIx, NameIx, u32), usize>,
+    in_flight: FxHashMap<u32, Transaction>,
+    counters: Vec<(i64, String)>,
+}
+
+#[derive(Clone, Copy)]
+enum Transaction {
+    Call { client: ThreadIx, start: i64 },
+    OneWay,
+    Reply,
+}
+
+impl Default for Tracker {
+    fn default() -> Self {
+        let (rules, registry, frames, on_cpu, stacks, open_spans, in_flight, counters) = Default::default();
+        Self { trace: Trace::new(), rules, registry, frames, on_cpu, stacks, open_spans, in_flight, counters }
+    }
+}
+
+impl Tracker {
+    pub fn packet(&mut self, time: i64, packet: &Kept) {
+        match packet {
+            Kept::ProcessTree(tree) => self.registry.process_tree(&mut self.trace, tree),
+            Kept::FrameEvent(event) => self.frames.event(time, event, &mut self.registry, &mut self.trace),
+        }
+    }
+
+    pub fn finish(mut self) -> Trace {
+        self.registry.finish(&mut self.trace);
+        self.frames.finish(&mut self.trace);
+        self.trace.anrs = anr_record::from_counters(&self.counters);
+        self.trace
+    }
+
+    pub fn ftrace(&mut self, event: &Event) {
+        let Event { time, cpu, tid, what, .. } = *event;
+        let (registry, trace) = (&mut self.registry, &mut self.trace);
+        let is_complete = time >= self.rules.complete_from;
+        match (what, tid) {
+            (What::Switch { previous_state, previous_name, next, next_name }, _) if is_complete || tid.is_none() => {
+                let next = registry.named_thread(trace, next, next_name);
+                let was_on_cpu = self.on_cpu.insert(cpu, next);
+                let previous =
+                    tid.zip(previous_name).map(|(tid, name)| registry.named_thread(trace, tid, name)).or(was_on_cpu);
+                if let Some(previous) = previous.filter(|_| is_complete) {
+                    self.switch(time, previous, state_of(previous_state, self.rules.kernel), next);
+                }
+            }
+            _ if !is_complete => {}
+            (What::Waking { tid: woken, name }, _) => {
+                if let Some(waker) = tid.map(|tid| registry.thread(trace, tid)).or(self.on_cpu.get(&cpu).copied()) {
+                    let woken = registry.named_thread(trace, woken, name);
+                    if trace
+                        .thread(woken)
+                        .states
+                        .last()
+                        .is_none_or(|last| !matches!(last.state, State::Running | State::Runnable))
+                    {
+                        self.enter(time, woken, State::Runnable, waker);
+                    }
+                }
+            }
+            (_, Some(tid)) => self.on_thread(time, tid, what),
+            (_, None) => {}
+        }
+    }
+
+    fn on_thread(&mut self, time: i64, tid: u32, what: What) {
+        let (registry, trace) = (&mut self.registry, &mut self.trace);
+        match what {
+            What::Begin { pid, name } | What::Instant { pid, name } => {
+                let thread = registry.thread_in(trace, tid, pid);
+                self.begin(time, thread, name, matches!(what, What::Instant { .. }));
+            }
+            What::End { pid } => {
+                let thread =
+                    if pid == 0 { registry.find(trace, tid, None) } else { Some(registry.thread_in(trace, tid, pid)) };
+                thread.into_iter().for_each(|thread| self.end(time, thread));
+            }
+            What::SpanBegin { pid, name, key, cookie } => {
+                let process = registry.process(trace, pid);
+                self.open_spans.entry((process, key, cookie)).or_insert_with(|| {
+                    trace.spans.push((process, Slice { start: time, end: LATEST, name, depth: 0 }));
+                    trace.spans.len() - 1
+                });
+            }
+            What::SpanEnd { pid, key, cookie } => {
+                self.open_spans
+                    .remove(&(registry.process(trace, pid), key, cookie))
+                    .into_iter()
+                    .for_each(|span| trace.spans[span].1.end = time);
+            }
+            What::Counter { pid, name } => {
+                registry.process(trace, pid);
+                self.counters.extend(name.map(|name| (time, trace.names.get(name).to_string())));
+            }
+            What::BlockedReason { tid, io_wait, function } => {
+                // It comes at the wake-up, when the blocked row may already be followed by a runnable one.
+                let states = registry
+                    .find(trace, tid, None)
+                    .map_or(&mut [][..], |thread| &mut trace.threads[thread as usize].states);
+                let mut recent = states.iter_mut().rev().take_while(|change| change.state != State::Running).take(4);
+                recent
+                    .find(|change| change.state != State::Runnable)
+                    .into_iter()
+                    .for_each(|change| (change.io_wait, change.function) = (Some(io_wait), function));
+            }
+            What::NewTask { tid: child, name, is_thread } => {
+                let parent = registry.thread(trace, tid);
+                let child = registry.new_task(trace, parent, child, name, is_thread);
+                self.enter(time, child, State::Runnable, parent);
+            }
+            What::Rename { tid, name } => registry.task_rename(trace, tid, name),
+            What::Free { tid } => registry.end(trace, tid),
+            _ => {
+                let thread = registry.thread(trace, tid);
+                self.binder(time, thread, what);
+            }
+        }
+    }
+
+    fn binder(&mut self, time: i64, thread: ThreadIx, what: What) {
+        let top = self
+            .stacks
+            .get(&thread)
+            .and_then(|stack| stack.last())
+            .map(|&slice| self.trace.name(&self.trace.thread(thread).slices[slice]));
+        let (ends, begins, is_instant) = match what {
+            What::BinderSend { id, is_reply, is_one_way } => {
+                let (transaction, begins) = match (is_reply, is_one_way) {
+                    (true, _) => (Transaction::Reply, None),
+                    (_, true) => (Transaction::OneWay, Some("binder transaction async")),
+                    _ => (Transaction::Call { client: thread, start: time }, Some(TRANSACTION)),
+                };
+                self.in_flight.insert(id, transaction);
+                (is_reply, begins, is_one_way)
+            }
+            What::BinderReceive { id } => match self.in_flight.remove(&id) {
+                Some(Transaction::Call { client, start }) => {
+                    self.trace.calls.push(BinderCall { client, start, server: thread });
+                    (false, Some("binder reply"), false)
+                }
+                Some(Transaction::OneWay) => (false, Some("binder async rcv"), true),
+                other => (other.is_some(), None, false),
+            },
+            What::BinderFailed => (top == Some(TRANSACTION), None, false),
+            What::BinderLock => (false, Some(LOCK_WAITING), false),
+            What::BinderLocked if top == Some(LOCK_WAITING) => (true, Some(LOCK_HELD), false),
+            What::BinderUnlock => (top == Some(LOCK_HELD), None, false),
+            _ => return,
+        };
+        if ends {
+            self.end(time, thread);
+        }
+        if let Some(name) = begins.map(|name| self.trace.names.intern(name)) {
+            self.begin(time, thread, name, is_instant);
+        }
+    }
+
+    fn begin(&mut self, time: i64, thread: ThreadIx, name: NameIx, is_instant: bool) {
+        let (stack, slices) = (self.stacks.entry(thread).or_default(), &mut self.trace.threads[thread as usize].slices);
+        if stack.len() < DEEPEST {
+            slices.push(Slice {
+                start: time,
+                end: if is_instant { time } else { LATEST },
+                name,
+                depth: stack.len() as u32,
+            });
+            stack.extend((!is_instant).then_some(slices.len() - 1));
+        }
+    }
+
+    /// Closes whatever is on top, whatever its name.
+    fn end(&mut self, time: i64, thread: ThreadIx) {
+        if let Some(slice) = self.stacks.get_mut(&thread).and_then(Vec::pop) {
+            self.trace.threads[thread as usize].slices[slice].end = time;
+        }
+    }
+
+    fn switch(&mut self, time: i64, previous: ThreadIx, state: State, next: ThreadIx) {
+        // A thread that leaves a CPU which it was not seen to take had events lost.
+        if let Some(last) =
+            self.trace.threads[previous as usize].states.last_mut().filter(|last| last.state != State::Running)
+        {
+            last.state = State::Lost;
+        }
+        self.enter(time, previous, state, NOBODY);
+        self.enter(time, next, State::Running, NOBODY);
+    }
+
+    fn enter(&mut self, start: i64, thread: ThreadIx, state: State, waker: ThreadIx) {
+        let thread = &mut self.trace.threads[thread as usize];
+        if thread.tid != 0 {
+            thread.states.push(StateChange { start, waker, function: 0, state, io_wait: None });
+        }
+    }
+}
+
+/// The kernel's state bits. Their upper half was rearranged in 4.8 and in 4.14.
+fn state_of(bits: u32, kernel: Option<(u32, u32)>) -> State {
+    const KILLABLE: u32 = 0x80;
+    let kernel = kernel.unwrap_or((4, 4));
+    let preempted = if kernel >= (4, 14) {
+        0x100
+    } else if kernel >= (4, 8) {
+        0x1000
+    } else {
+        0x800
+    };
+    match bits {
+        0 => State::Runnable,
+        1 => State::Sleeping,
+        2 => State::Uninterruptible,
+        _ if bits == 2 | KILLABLE && kernel < (4, 14) => State::Uninterruptible,
+        _ if bits == preempted => State::Preempted,
+        _ => State::Other,
+    }
+}

@@ -1,0 +1,35 @@
+//! The ANRs that the system recorded for the app. The only detector that looks outside the window.
+
+use super::{Detector, Needs, Row, Tally, Thresholds};
+use crate::text::{lit, prose};
+use crate::trace::model::{AnrRecord, Interval};
+use crate::trace::scope::Scope;
+use crate::units::duration;
+
+pub const DETECTOR: Detector = Detector {
+    id: "anr",
+    title: "ANRs that the system recorded",
+    needs: &[Needs::ActivityManager],
+    thresholds: &[],
+    rule,
+};
+
+fn rule(scope: &Scope, _: &Thresholds) -> Vec<Row> {
+    let row = |anr: &AnrRecord| {
+        let Interval { start, end } = scope.window;
+        let position = match anr.time {
+            time if time < start => format!("{} before the window", duration(start - time)),
+            time if time > end => format!("{} after the window", duration(time - end)),
+            time => format!("{} into the window", duration(time - start)),
+        };
+        let tally =
+            Tally { count: 1, thread: scope.main, at: Interval { start: anr.time, end: anr.time }, ..Tally::default() };
+        let row = Row::new(
+            anr.subject.as_deref().unwrap_or("ANR"),
+            tally,
+            prose!("declared {position}; error id {}", lit(&anr.error_id)),
+        );
+        Row { error_id: Some(anr.error_id.clone()), ..row }
+    };
+    scope.anrs().map(row).collect()
+}

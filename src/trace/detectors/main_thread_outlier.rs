@@ -1,0 +1,38 @@
+//! One occurrence that took far longer than the same work usually does.
+
+use std::collections::BTreeMap;
+
+use super::{Detector, Needs, Row, Tally, Thresholds, family};
+use crate::text::prose;
+use crate::trace::model::Interval;
+use crate::trace::scope::Scope;
+use crate::units::{duration, median};
+
+pub const DETECTOR: Detector = Detector {
+    id: "main_thread_outlier",
+    title: "Occurrences far longer than usual",
+    needs: &[Needs::Slices],
+    thresholds: &[("factor", 4.0), ("min_abs_ms", 40.0), ("min_occurrences", 5.0)],
+    rule,
+};
+
+fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Row> {
+    let Some((index, main)) = scope.main_thread() else { return Vec::new() };
+    let mut by_name: BTreeMap<_, Vec<Interval>> = BTreeMap::new();
+    scope.slices(main).iter().for_each(|slice| by_name.entry(family(slice.name)).or_default().push(slice.part));
+    let row = |(name, parts): (_, Vec<Interval>)| {
+        let (usual, mut tally) = (median(parts.iter().map(|part| part.length() as f64)), Tally::default());
+        let is_outlier = |part: &&Interval| {
+            part.length() >= thresholds.time("min_abs_ms")
+                && part.length() as f64 >= thresholds.number("factor") * usual
+        };
+        parts.iter().filter(is_outlier).for_each(|part| _ = tally.add(index, *part, part.length()));
+        (tally.count > 0)
+            .then(|| Row::new(name, tally, prose!("the median of {} is {}", parts.len(), duration(usual as i64))))
+    };
+    by_name
+        .into_iter()
+        .filter(|(_, parts)| parts.len() as f64 >= thresholds.number("min_occurrences"))
+        .filter_map(row)
+        .collect()
+}

@@ -1,0 +1,161 @@
+//! The detectors. Each is one file: what it needs, its thresholds, and the rule.
+
+mod anr;
+mod anr_risk;
+mod app_init;
+mod binder_txn;
+mod composables;
+mod frame_jank;
+mod gc_pressure;
+mod io_wait;
+mod main_thread_block;
+mod main_thread_outlier;
+mod main_thread_waits;
+mod monitor_contention;
+mod recorded;
+mod repeated_work;
+mod runnable_starvation;
+mod uninstrumented_cpu;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use recorded::Needs;
+
+use super::model::{Interval, MILLISECOND, ThreadIx};
+use super::scope::Scope;
+use crate::anr::frame::JavaFrame;
+use crate::text::Prose;
+
+const MOST_ROWS: usize = 20;
+
+pub const ALL: [Detector; 15] = [
+    anr::DETECTOR,
+    anr_risk::DETECTOR,
+    monitor_contention::DETECTOR,
+    binder_txn::DETECTOR,
+    io_wait::DETECTOR,
+    main_thread_waits::DETECTOR,
+    app_init::DETECTOR,
+    main_thread_block::DETECTOR,
+    main_thread_outlier::DETECTOR,
+    composables::DETECTOR,
+    frame_jank::DETECTOR,
+    gc_pressure::DETECTOR,
+    repeated_work::DETECTOR,
+    runnable_starvation::DETECTOR,
+    uninstrumented_cpu::DETECTOR,
+];
+
+#[derive(Clone, Copy)]
+pub struct Detector {
+    pub id: &'static str,
+    pub title: &'static str,
+    needs: &'static [Needs],
+    /// Each name in the config, and its default.
+    pub thresholds: &'static [(&'static str, f64)],
+    pub rule: fn(&Scope, &Thresholds) -> Vec<Row>,
+}
+
+/// The config's `detectors` section: by detector, then by threshold.
+pub type Overrides = BTreeMap<String, BTreeMap<String, f64>>;
+
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Thresholds(pub BTreeMap<&'static str, f64>);
+
+impl Thresholds {
+    fn number(&self, name: &str) -> f64 {
+        self.0[name]
+    }
+
+    /// A threshold that is given in milliseconds, in nanoseconds.
+    fn time(&self, name: &str) -> i64 {
+        (self.0[name] * MILLISECOND as f64) as i64
+    }
+}
+
+/// One thing that a detector found in one trace.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Row {
+    /// What it is about. Rows of different runs are matched by this.
+    pub location: String,
+    pub tally: Tally,
+    pub detail: Prose,
+    /// Frames that it names, each with its part: `owner`, `waiter`.
+    pub code: Vec<(&'static str, JavaFrame)>,
+    /// The thread at the other end of a wait.
+    pub counterpart: Option<ThreadIx>,
+    pub error_id: Option<String>,
+}
+
+/// Occurrences of one thing, and the longest of them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Tally {
+    pub count: usize,
+    pub total: i64,
+    pub longest: i64,
+    /// Where the longest is.
+    pub thread: Option<ThreadIx>,
+    pub at: Interval,
+}
+
+impl Tally {
+    /// Adds `time`, which was spent during `at`. Returns whether it is the longest so far.
+    fn add(&mut self, thread: ThreadIx, at: Interval, time: i64) -> bool {
+        let is_longest = self.count == 0 || time > self.longest;
+        (self.count, self.total) = (self.count + 1, self.total.saturating_add(time));
+        if is_longest {
+            (self.longest, self.thread, self.at) = (time, Some(thread), at);
+        }
+        is_longest
+    }
+
+    fn of(thread: ThreadIx, at: Interval) -> Self {
+        Self { count: 1, total: at.length(), longest: at.length(), thread: Some(thread), at }
+    }
+}
+
+impl Row {
+    fn new(location: impl Into<String>, tally: Tally, detail: impl Into<Prose>) -> Self {
+        Self { location: location.into(), tally, detail: detail.into(), ..Self::default() }
+    }
+}
+
+impl Detector {
+    pub fn thresholds(&self, overrides: &Overrides) -> Thresholds {
+        let chosen = |&(name, default): &(&'static str, f64)| {
+            (name, overrides.get(self.id).and_then(|own| own.get(name)).copied().unwrap_or(default))
+        };
+        Thresholds(self.thresholds.iter().map(chosen).collect())
+    }
+
+    /// The longest rows, or what the trace would have had to record.
+    pub fn run(&self, scope: &Scope, overrides: &Overrides) -> Result<Vec<Row>, &'static str> {
+        self.needs.iter().try_for_each(|needs| needs.check(scope))?;
+        let mut rows = (self.rule)(scope, &self.thresholds(overrides));
+        rows.sort_by_key(|row| Reverse(row.tally.total));
+        rows.truncate(MOST_ROWS);
+        Ok(rows)
+    }
+}
+
+/// Slices of these kinds have a detector of their own, so the general ones leave them to it.
+fn has_own_detector(name: &str) -> bool {
+    name.starts_with("binder ") || monitor_contention::is_any_lock(name) || gc_pressure::is_collection(name)
+}
+
+/// A slice's name without the ids that differ at each occurrence: `Choreographer#doFrame 8412`, `owner tid: 977`.
+fn family(name: &str) -> std::borrow::Cow<'_, str> {
+    let is_id = |word: &str| {
+        word.trim_matches(['(', ')', ',']).len() >= 3
+            && word.trim_matches(['(', ')', ',']).bytes().all(|byte| byte.is_ascii_digit())
+    };
+    if !name.split(' ').any(is_id) {
+        return name.into();
+    }
+    name.split(' ')
+        .map(|word| if is_id(word) { crate::text::fold_digits(word) } else { word.to_owned() })
+        .collect::<Vec<_>>()
+        .join(" ")
+        .into()
+}

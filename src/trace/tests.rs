@@ -1,0 +1,158 @@
+//! Properties of the built-in engine, and its agreement with the reference.
+
+use proptest::prelude::*;
+
+use super::engine::{Engine, EngineName};
+use super::model::{NOBODY, Trace};
+use super::{builtin, detectors, scope};
+use crate::error::Result;
+use crate::input::Seekable;
+use crate::progress::Progress;
+use crate::report::trace::{Run, Settings, TraceReport};
+use crate::testing::seeded;
+use crate::trace_processor::{Binary, Custom};
+
+fn read(bytes: Vec<u8>) -> Result<Trace> {
+    builtin::read(&bytes.into(), &Progress::silent())
+}
+
+/// Every detector's rows for one process, as JSON.
+fn findings(trace: &Trace, pid: u32) -> serde_json::Value {
+    let settings = Settings { process: Some(pid.to_string()), ..Settings::default() };
+    let report = TraceReport::new(
+        &[Run::of(String::new(), (trace, Default::default()), &detectors::ALL, &settings).unwrap()],
+        &settings,
+    );
+    assert!(!report.findings().is_empty() && !report.document().sections.is_empty());
+    serde_json::json!([report.window, report.detectors])
+}
+
+#[test]
+fn a_cut_trace_says_so() {
+    let mut bytes = crate::demo::trace(0);
+    assert!(read(bytes.clone()).unwrap().caveats.is_empty());
+    bytes.pop();
+    assert!(read(bytes).unwrap().caveats[0].plain().contains("cut short"));
+}
+
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    #[test]
+    fn a_cut_or_mutated_trace_gives_an_error_or_a_model_in_time_order(
+        run in prop::sample::select(&[0, 4][..]),
+        keep: prop::sample::Index,
+        is_cut: bool,
+        edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 0..12),
+    ) {
+        let mut bytes = crate::demo::trace(run);
+        edits.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+        bytes.truncate(if is_cut { keep.index(bytes.len()) } else { bytes.len() });
+        if let Ok(trace) = read(bytes) {
+            prop_assert!(trace.threads.iter().all(|thread| thread.states.is_sorted_by_key(|it| it.start) && thread.slices.is_sorted_by_key(|it| it.start)));
+            scope::by_activity(&trace).iter().for_each(|(process, _)| _ = findings(&trace, trace.process(*process).pid));
+        }
+    }
+}
+
+/// All that the model holds about one process, with ids in place of indexes.
+fn lines_about(trace: &Trace, pid: u32) -> Vec<String> {
+    let process = scope::named_process(trace, &pid.to_string()).unwrap();
+    let tid = |thread| (thread != NOBODY).then(|| trace.thread(thread).tid);
+    let mut threads: Vec<_> =
+        trace.threads_of(process).filter(|(_, it)| !it.slices.is_empty() || !it.states.is_empty()).collect();
+    threads.sort_by_key(|(_, thread)| thread.tid);
+    let mut lines = vec![format!("{:?} {:?} {:?}", trace.process(process), trace.anrs, trace.categories)];
+    for (index, thread) in threads {
+        lines.push(format!("thread {} {:?}", thread.tid, thread.name));
+        lines.extend(
+            thread
+                .slices
+                .iter()
+                .map(|it| format!("{} {:?} {} {}", thread.tid, it.interval(), it.depth, trace.name(it))),
+        );
+        lines.extend(thread.states.iter().map(|it| {
+            format!(
+                "{} {} {:?} {:?} {:?} {}",
+                thread.tid,
+                it.start,
+                it.state,
+                tid(it.waker),
+                it.io_wait,
+                trace.functions.get(it.function.into())
+            )
+        }));
+        lines.extend(
+            trace
+                .calls
+                .iter()
+                .filter(|call| call.client == index)
+                .map(|call| format!("call {} {:?}", call.start, tid(call.server))),
+        );
+    }
+    lines.extend(
+        trace
+            .frames
+            .iter()
+            .filter(|it| it.process == process)
+            .map(|it| format!("{:?} {:?} {}", it.actual, it.expected_end, trace.names.get(it.jank_type))),
+    );
+    lines
+}
+
+#[test]
+#[ignore = "needs a trace_processor and real traces; .ci/run gives it both"]
+fn both_engines_give_the_same_model_and_the_same_findings() {
+    let variable = |name| std::path::PathBuf::from(std::env::var_os(name).expect(name));
+    let custom = Custom { path: variable("DEFROST_TEST_TP_BINARY"), source: "--tp-binary", named_in: None };
+    let (reference, progress) = (
+        Engine { name: EngineName::TraceProcessor, binary: Binary { custom: Some(custom), mirror: None } },
+        Progress::silent(),
+    );
+    let real = crate::input::expand(&[variable("DEFROST_TEST_TRACES")])
+        .into_iter()
+        .filter(|path| path.extension().is_some_and(|it| it == "perfetto-trace"));
+    let mut files: Vec<_> =
+        real.map(|path| (path.display().to_string(), Seekable::open(&path, &progress).unwrap())).collect();
+    assert!(!files.is_empty());
+    files.extend([0, 4].map(|run| (format!("demo run {run}"), crate::demo::trace(run).into())));
+    files.extend([false, true].map(|is_compressed| {
+        (format!("planted, compressed: {is_compressed}"), crate::doctor::planted::trace(is_compressed).into())
+    }));
+    let mut differences = Vec::new();
+    for (name, file) in files {
+        let (ours, theirs) =
+            (builtin::read(&file, &progress).unwrap(), reference.read(&file, &name, &progress).unwrap().0);
+        let is_app = |process: &&super::model::Process| {
+            process
+                .name
+                .as_deref()
+                .is_none_or(|name| name == "system_server" || (name.contains('.') && !name.contains(['/', '@'])))
+        };
+        let active = scope::by_activity(&theirs);
+        let apps: Vec<_> = active
+            .iter()
+            .filter(|(_, slices)| *slices > 0)
+            .map(|(process, _)| theirs.process(*process))
+            .filter(is_app)
+            .map(|it| it.pid)
+            .collect();
+        assert!(!apps.is_empty());
+        println!("{name}: {} processes", apps.len());
+        for pid in apps {
+            let with_findings = |trace: &Trace| {
+                [
+                    lines_about(trace, pid),
+                    serde_json::to_string_pretty(&findings(trace, pid)).unwrap().lines().map(str::to_owned).collect(),
+                ]
+                .concat()
+            };
+            let first =
+                with_findings(&ours).into_iter().zip(with_findings(&theirs)).find(|(ours, theirs)| ours != theirs);
+            differences.extend(
+                first.map(|(ours, theirs)| format!("{name}, pid {pid}:\n  built in  {ours}\n  reference {theirs}")),
+            );
+        }
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}

@@ -1,0 +1,156 @@
+//! Fetching the pinned build: once, under a temporary name, and given its real one only if its hash is right.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use sha2::{Digest, Sha256};
+use ureq::tls::{RootCerts, TlsConfig};
+
+use super::pin::{Build, ORIGIN, VERSION};
+use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::text::hex;
+
+pub fn ensure(build: &Build, mirror: Option<&str>, path: PathBuf, progress: &Progress) -> Result<PathBuf> {
+    if path.is_file() {
+        return Ok(path);
+    }
+    let url = build.url(mirror.unwrap_or(ORIGIN));
+    let (shown, target) = (without_credentials(&url), path.display());
+    progress.announce(&format!(
+        "downloading trace_processor {VERSION} once, {:.1} MB\n  from {shown}\n  into {target}",
+        build.size as f64 / 1e6
+    ));
+    fetch(build, &url, &path, progress).map_err(|cause| {
+        let remedy = format!(
+            "Any one of these gets round it:\n  - a network that reaches {shown}; behind a proxy, set HTTPS_PROXY\n  - a mirror, in toolchain.tp_mirror or DEFROST_TP_MIRROR\n  \
+             - a copy of {target} from another {} machine, under the same name\n  - a binary of your own, with --tp-binary\n  - the built-in engine, which needs none and does all but SQL",
+            build.platform
+        );
+        Error::new(format!("trace_processor {VERSION} could not be downloaded: {}", without_credentials(&cause.to_string())), remedy)
+    })?;
+    Ok(path)
+}
+
+fn fetch(build: &Build, url: &str, path: &Path, progress: &Progress) -> Result<(), Box<dyn std::error::Error>> {
+    let host = url.parse::<ureq::http::Uri>()?.host().unwrap_or_default().to_owned();
+    let exempt = ["NO_PROXY", "no_proxy"].iter().find_map(|name| std::env::var(name).ok()).unwrap_or_default();
+    let agent: ureq::Agent = ureq::Agent::config_builder()
+        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
+        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_exempt(&host, &exempt)))
+        .timeout_connect(Some(Duration::from_secs(20)))
+        .timeout_recv_response(Some(Duration::from_secs(30)))
+        .timeout_global(Some(Duration::from_secs(900)))
+        .build()
+        .into();
+    let mut body = agent.get(url).call()?.into_body().into_reader().take(build.size + 1);
+    // The whole file is held until it is known to be right, so that no interruption can leave part of one behind.
+    let (mut bytes, mut buffer) = (Vec::new(), [0; 64 << 10]);
+    while let count @ 1.. = body.read(&mut buffer)? {
+        bytes.extend_from_slice(&buffer[..count]);
+        progress.advance("Downloading trace_processor", bytes.len() as u64, build.size)?;
+    }
+    let found = hex(&Sha256::digest(&bytes));
+    if found != build.sha256 {
+        return Err(
+            format!("the {} bytes that arrived have the SHA-256 {found}, not {}", bytes.len(), build.sha256).into()
+        );
+    }
+    let folder = path.parent().unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    let mut copy = tempfile::NamedTempFile::new_in(folder)?;
+    copy.write_all(&bytes)?;
+    #[cfg(unix)]
+    copy.as_file().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o755))?;
+    copy.as_file().sync_all()?;
+    // Another run may have got there first, with the same bytes.
+    Ok(copy
+        .into_temp_path()
+        .persist(path)
+        .or_else(|failure| if path.is_file() { Ok(()) } else { Err(failure.error) })?)
+}
+
+/// ureq's own reading of NO_PROXY misses entries after a space, subdomains, and loopback.
+fn is_exempt(host: &str, no_proxy: &str) -> bool {
+    let covers =
+        |entry: &str| entry == "*" || (!entry.is_empty() && (host == entry || host.ends_with(&format!(".{entry}"))));
+    let is_loopback = host == "localhost"
+        || host.trim_matches(['[', ']']).parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback());
+    is_loopback
+        || no_proxy.split(',').any(|entry| covers(entry.trim().trim_start_matches("*.").trim_start_matches('.')))
+}
+
+fn without_credentials(text: &str) -> String {
+    let user = text.split_once("://").and_then(|(_, rest)| Some(rest.split(['/', ' ']).next()?.rsplit_once('@')?.0));
+    user.map_or_else(|| text.to_owned(), |user| text.replacen(&format!("{user}@"), "", 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::{BufRead, BufReader};
+    use std::net::TcpListener;
+
+    use super::*;
+
+    const GOOD: &[u8] = b"#!/bin/sh\n";
+
+    /// Answers this many requests on loopback, all at once, promising the good file's length and sending `body`.
+    fn serve(body: &'static [u8], requests: usize) -> String {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = format!("http://user:secret@{}/mirror", listener.local_addr().unwrap());
+        std::thread::spawn(move || {
+            for mut stream in listener.incoming().take(requests).flatten().collect::<Vec<_>>() {
+                let request: Vec<_> = BufReader::new(&stream)
+                    .lines()
+                    .map_while(|line| line.ok().filter(|line| !line.is_empty()))
+                    .collect();
+                assert!(request[0].starts_with("GET /mirror/v56.1/test/trace_processor_shell"));
+                stream
+                    .write_all(
+                        &[format!("HTTP/1.1 200 OK\r\nContent-Length: {}\r\n\r\n", GOOD.len()).as_bytes(), body]
+                            .concat(),
+                    )
+                    .unwrap();
+            }
+        });
+        address
+    }
+
+    fn download(mirror: &str, folder: &Path) -> Result<PathBuf> {
+        let build = Build { platform: "test", size: GOOD.len() as u64, sha256: &hex(&Sha256::digest(GOOD)) };
+        ensure(&build, Some(mirror), folder.join("shell"), &Progress::silent())
+    }
+
+    #[test]
+    fn two_runs_at_once_leave_one_good_file_and_a_third_asks_for_nothing() {
+        let (folder, mirror) = (tempfile::tempdir().unwrap(), serve(GOOD, 2));
+        std::thread::scope(|scope| {
+            [(); 2].map(|()| scope.spawn(|| download(&mirror, folder.path()).unwrap())).map(|run| run.join().unwrap())
+        });
+        assert_eq!(std::fs::read(download(&mirror, folder.path()).unwrap()).unwrap(), GOOD);
+        assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+    }
+
+    #[test]
+    fn a_wrong_hash_or_a_cut_connection_leaves_nothing_and_names_the_ways_round() {
+        for (body, cause) in [(&b"#!/bin/xx\n"[..], "have the SHA-256"), (b"#!/", "could not be downloaded")] {
+            let folder = tempfile::tempdir().unwrap();
+            let message = download(&serve(body, 1), folder.path()).unwrap_err().to_string();
+            assert!(
+                message.contains(cause) && message.contains("--tp-binary") && !message.contains("secret"),
+                "{message}"
+            );
+            assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+        }
+    }
+
+    #[test]
+    fn no_proxy_covers_subdomains_and_entries_after_a_space() {
+        assert_eq!(
+            ["a.corp.example", "corp.example", "notcorp.example", "127.0.0.1"]
+                .map(|host| is_exempt(host, "x.example, corp.example")),
+            [true, true, false, true]
+        );
+    }
+}

@@ -1,0 +1,85 @@
+//! Perfetto's trace_processor: the pinned build, its download, and talking to it.
+
+mod download;
+mod model;
+pub mod pin;
+mod rpc;
+
+use std::path::{Path, PathBuf};
+
+pub use model::model_of;
+pub use rpc::{Cell, Session};
+
+use crate::error::{Error, Result};
+use crate::input::{self, Seekable};
+use crate::progress::Progress;
+use crate::trace::engine::{EngineName, Toolchain};
+
+/// Which binary to run: the user's own, or else the pin.
+#[derive(Clone, Debug, Default)]
+pub struct Binary {
+    pub custom: Option<Custom>,
+    /// Stands in for the start of the download's address.
+    pub mirror: Option<String>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Custom {
+    pub path: PathBuf,
+    /// `--tp-binary` or `toolchain.tp_binary`.
+    pub source: &'static str,
+    /// The config file that names it.
+    pub named_in: Option<String>,
+}
+
+impl Binary {
+    /// Whether it can be run without a download.
+    pub fn is_at_hand(&self) -> bool {
+        self.custom.is_some()
+            || pin::Build::here().and_then(|build| build.cache_path()).is_ok_and(|path| path.is_file())
+    }
+
+    /// Downloads the pin if that is the one and it is not here yet.
+    pub fn locate(&self, progress: &Progress) -> Result<PathBuf> {
+        let Some(custom) = &self.custom else {
+            let build = pin::Build::here()?;
+            return download::ensure(&build, self.mirror.as_deref(), build.cache_path()?, progress);
+        };
+        // A bare name must mean the file here, and not one that is found on PATH.
+        let path = std::path::absolute(&custom.path).ok().filter(|path| path.is_file());
+        path.ok_or_else(|| {
+            Error::new(
+                format!("no such file, though {} names it", custom.origin()),
+                "Correct the path, or leave it out to use the pinned build.",
+            )
+            .in_file(custom.path.display())
+        })
+    }
+
+    pub fn start(&self, progress: &Progress) -> Result<Session> {
+        Session::start(&self.locate(progress)?, progress)
+    }
+
+    /// An engine with the trace loaded, ready for queries.
+    pub fn open(&self, trace: &Path, progress: &Progress) -> Result<Session> {
+        let file = Seekable::open(trace, progress)?;
+        let mut session = self.start(progress)?;
+        session.load(&file, progress).map_err(|error| error.in_file(input::name_of(trace))).map(|()| session)
+    }
+
+    pub fn toolchain(&self, session: &Session) -> Toolchain {
+        Toolchain {
+            engine: EngineName::TraceProcessor,
+            defrost: env!("CARGO_PKG_VERSION"),
+            trace_processor: Some(session.version.clone()),
+            source: Some(self.custom.as_ref().map_or("pinned", |custom| custom.source)),
+            binary: self.custom.as_ref().map(|custom| custom.path.display().to_string()),
+        }
+    }
+}
+
+impl Custom {
+    pub fn origin(&self) -> String {
+        self.named_in.as_ref().map_or_else(|| self.source.to_owned(), |file| format!("{} in {file}", self.source))
+    }
+}

@@ -1,0 +1,99 @@
+//! The timeline pane: a ruler, the ANR's mark, the lanes, and a line about the moment in the middle.
+
+use ratatui::layout::Rect;
+
+use super::Canvas;
+use crate::investigation::Traces;
+use crate::trace::model::{Interval, LATEST, NOBODY, Trace};
+use crate::tui::styled::{Styled, styled};
+use crate::tui::theme::Role;
+use crate::tui::timeline::{Lane, Viewport, look};
+use crate::units::duration;
+
+const NAMES: usize = 14;
+
+impl Canvas<'_> {
+    pub(super) fn timeline(&mut self, traces: &Traces, area: Rect, is_focused: bool) {
+        let viewport = self.state.here.subject.viewport;
+        let (trace, run, lanes) =
+            (&traces.models[viewport.run], &traces.runs[viewport.run], &self.state.lanes[viewport.run]);
+        let (columns, height) = (usize::from(area.width).saturating_sub(NAMES + 1), usize::from(area.height));
+        let named = |name: Styled| {
+            let name = name.fit(NAMES - 1);
+            let padding = NAMES.saturating_sub(name.width());
+            name.and(Role::Text, " ".repeat(padding))
+        };
+        self.line(area, 0, &named(Styled::default()).then(viewport.ruler(run.window.start, columns)));
+        let mark = |canvas: &mut Self, column: usize, text: Styled| {
+            let offset = ((NAMES + column) as u16).min(area.width);
+            canvas.line(Rect { x: area.x + offset, width: area.width - offset, ..area }, 1, &text);
+        };
+        mark(self, columns / 2, styled(Role::Key, "▾"));
+        let ours =
+            traces.report.rows("anr").flat_map(|(_, row)| &row.sightings).filter(|seen| seen.run == viewport.run);
+        ours.filter_map(|seen| viewport.column_of(seen.tally.at.start, columns))
+            .for_each(|column| mark(self, column, styled(Role::Danger, "▼ ANR")));
+        let room = height.saturating_sub(3);
+        for (y, (at, lane)) in
+            lanes.iter().enumerate().skip((viewport.lane + 1).saturating_sub(room)).take(room).enumerate()
+        {
+            let name = match lane.is_of_states() {
+                true if Some(lane.thread) == run.main => "main".to_owned(),
+                true => trace.thread(lane.thread).label(),
+                false => String::new(),
+            };
+            let pointer = styled(Role::Key, if at == viewport.lane { "› " } else { "  " });
+            let role = if at == viewport.lane && is_focused { Role::Title } else { Role::Text };
+            self.line(area, y + 2, &named(pointer.and(role, name)).then(lane.line(trace, &viewport, columns)));
+        }
+        if let Some(lane) = lanes.get(viewport.lane).filter(|_| height > 3) {
+            let moment = styled(Role::Key, format!("  ▾ {}  ", duration(viewport.centre() - run.window.start)));
+            self.line(area, height - 1, &moment.then(about(trace, lane, &viewport, columns)).fit(area.width.into()));
+        }
+    }
+}
+
+fn about(trace: &Trace, lane: &Lane, viewport: &Viewport, columns: usize) -> Styled {
+    let (thread, now) = (trace.thread(lane.thread), viewport.centre());
+    let length = |start: i64, end: i64| if end == LATEST { "unfinished".to_owned() } else { duration(end - start) };
+    if !lane.is_of_states() {
+        let slice =
+            lane.slice_in(thread, Interval { start: now, end: now + viewport.range.length() / columns.max(1) as i64 });
+        return slice.map_or_else(
+            || styled(Role::Muted, "no slice"),
+            |slice| styled(Role::Text, length(slice.start, slice.end) + "  ").and(Role::Literal, trace.name(slice)),
+        );
+    }
+    let Some((at, change, _)) = thread.states_in(Interval { start: now, end: now + 1 }).next() else {
+        return styled(Role::Muted, "no scheduling was recorded here");
+    };
+    let next = thread.states.get(at + 1);
+    let waker = next
+        .filter(|next| next.waker != NOBODY)
+        .map(|next| format!(", until {} woke it", trace.thread(next.waker).label()));
+    let function = Some(trace.functions.get(change.function.into()))
+        .filter(|name| !name.is_empty())
+        .map(|name| format!(" in {name}"));
+    styled(
+        Role::Text,
+        format!(
+            "{}  {}{}{}",
+            length(change.start, next.map_or(LATEST, |next| next.start)),
+            look(change).2,
+            function.unwrap_or_default(),
+            waker.unwrap_or_default()
+        ),
+    )
+}
+
+pub fn legend() -> Styled {
+    let states = [
+        (Role::Running, "█", " running  "),
+        (Role::Runnable, "▓", " runnable  "),
+        (Role::Blocked, "▒", " disk  "),
+        (Role::Muted, "░", " asleep"),
+    ];
+    states
+        .into_iter()
+        .fold(Styled::default(), |line, (role, symbol, words)| line.and(role, symbol).and(Role::Muted, words))
+}

@@ -1,0 +1,82 @@
+//! Moving about the timeline, and the SQL console.
+
+use super::{Effect, lists, navigate};
+use crate::input::Kind;
+use crate::report::finding::Target;
+use crate::trace::model::Interval;
+use crate::tui::action::Action;
+use crate::tui::jobs::Job;
+use crate::tui::panes::{Pane, View};
+use crate::tui::state::State;
+
+/// Brings the timeline to a row's longest occurrence, in the run that is shown if that has it.
+pub fn show(state: &mut State, target: &Target) {
+    let Some(traces) = state.investigation.traces.clone() else { return };
+    let viewport = &mut state.here.subject.viewport;
+    let row = if let Target::TraceRow(index) = target { traces.report.row(*index) } else { None };
+    let seen = row.and_then(|row| row.sightings.iter().find(|seen| seen.run == viewport.run).or(row.sightings.first()));
+    viewport.run = seen.map_or(viewport.run, |seen| seen.run);
+    // An instant, such as an ANR, is seen with what led to it.
+    let window = traces.runs[viewport.run].window;
+    let around = |at: Interval| {
+        if at.length() > 0 { at } else { Interval { start: window.start.min(at.start), end: window.end.max(at.end) } }
+    };
+    viewport.frame(seen.map_or(window, |seen| around(seen.tally.at)));
+    viewport.lane = state.lanes[viewport.run]
+        .iter()
+        .position(|lane| Some(lane.thread) == seen.and_then(|seen| seen.tally.thread))
+        .unwrap_or(0);
+    navigate::show_source(state, row.and_then(|row| row.code.iter().find_map(|code| code.place.clone())));
+    lists::refresh(state);
+    lists::select(state, Pane::Detectors, |other| other == target);
+}
+
+/// Returns whether the action is one of the timeline's.
+pub fn steer(state: &mut State, action: Action) -> bool {
+    let Some(traces) = &state.investigation.traces else { return false };
+    let viewport = &mut state.here.subject.viewport;
+    let (run, last_lane) = (&traces.runs[viewport.run], state.lanes[viewport.run].len().saturating_sub(1));
+    match action {
+        Action::Left => viewport.adjust(-0.125, 1.0, run.bounds),
+        Action::Right => viewport.adjust(0.125, 1.0, run.bounds),
+        Action::ZoomIn => viewport.adjust(0.0, 0.5, run.bounds),
+        Action::ZoomOut => viewport.adjust(0.0, 2.0, run.bounds),
+        Action::ZoomFit => viewport.frame(run.window),
+        Action::NextRun => {
+            (viewport.run, viewport.lane) = ((viewport.run + 1) % traces.runs.len(), 0);
+            viewport.frame(traces.runs[viewport.run].window);
+        }
+        _ => match lists::distance(action, 10) {
+            Some(rows) => viewport.lane = viewport.lane.saturating_add_signed(rows).min(last_lane),
+            None => return false,
+        },
+    }
+    state.has_moved = true;
+    true
+}
+
+pub fn ask(state: &mut State, sql: String) -> Option<Effect> {
+    let trace = state
+        .request
+        .paths_of(&[Kind::Trace])
+        .into_iter()
+        .nth(state.here.subject.viewport.run)
+        .filter(|_| !sql.trim().is_empty())?;
+    if state.here.view != View::Sql {
+        navigate::remember(state);
+    }
+    (state.here.view, state.here.focus) = (View::Sql, Pane::Result);
+    state.here.cursors.remove(&Pane::Result);
+    let console = &mut state.console;
+    console.history.retain(|earlier| *earlier != sql);
+    console.history.push(sql.clone());
+    (console.asked, console.result) = (console.asked + 1, None);
+    Some(Effect::Run(Job::Query { trace, sql }))
+}
+
+/// An earlier query, or a later one, or at last the empty line.
+pub fn recall(state: &mut State, earlier: bool) -> &str {
+    let console = &mut state.console;
+    console.recalled = console.recalled.saturating_add_signed(if earlier { 1 } else { -1 }).min(console.history.len());
+    console.history.get(console.history.len() - console.recalled).map_or("", String::as_str)
+}
