@@ -9,11 +9,12 @@ use serde::Deserialize;
 use serde_yaml::Value;
 
 use crate::error::{Error, Result};
+use crate::files::{self, resolve};
 use crate::report::trace::Settings;
 use crate::trace::detectors::{self, Overrides};
 use crate::trace::scope::Anchors;
 use crate::trace_processor::Custom;
-use crate::{files, input, yaml};
+use crate::{input, yaml};
 
 #[derive(Clone, Debug, Default)]
 pub struct Config {
@@ -177,13 +178,5 @@ impl Config {
 fn set<T>(setting: &mut Option<T>, value: Option<T>) {
     if value.is_some() {
         *setting = value;
-    }
-}
-
-/// Expands `~`, and takes a relative path from the folder of the file that names it.
-fn resolve(folder: &Path, value: &str) -> PathBuf {
-    match (Path::new(value).strip_prefix("~"), std::env::home_dir()) {
-        (Ok(rest), Some(home)) => home.join(rest),
-        _ => folder.join(value),
     }
 }

@@ -41,6 +41,12 @@ impl Error {
             .in_file(file)
     }
 
+    /// The first sentence, for readers on another machine.
+    pub fn without_folder(&self) -> String {
+        let name = self.file.as_deref().and_then(|file| file.rsplit(['/', '\\']).next());
+        name.map_or_else(|| self.cause.clone(), |name| format!("{name}: {}", self.cause))
+    }
+
     /// The message without the file, for places that already show it.
     pub fn explanation(&self) -> String {
         let lines: Vec<_> = self.remedy.lines().map(printable).collect();

@@ -3,6 +3,8 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
@@ -52,6 +54,44 @@ pub fn create_folder(path: &Path) -> Result<()> {
     std::fs::create_dir_all(path).map_err(|error| Error::writing(path.display(), &error))
 }
 
+/// Makes the file's folder, and holds a lock on the file until the result is dropped.
+pub fn lock_beside(path: &Path) -> Result<std::fs::File> {
+    create_folder(path.parent().unwrap_or(Path::new(".")))?;
+    let lock = std::fs::File::options().create(true).append(true).read(true).open(path.with_extension("lock"));
+    lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(|error| Error::writing(path.display(), &error))
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_whole(path, &serde_json::to_vec_pretty(value).map_err(|error| Error::writing(path.display(), &error.into()))?)
+}
+
+/// One of our own stored files, or `None` if there is none yet. `newest` is the latest version that we know.
+pub fn read_versioned<T: DeserializeOwned>(path: &Path, newest: u64) -> Result<Option<T>> {
+    let bytes = match std::fs::read(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            return Ok(None);
+        }
+        read => read.map_err(|error| Error::reading(path.display(), &error))?,
+    };
+    let damaged = |error| {
+        Error::new(format!("it is damaged ({error})"), "It is left as it is. Repair it or move it away.")
+            .in_file(path.display())
+    };
+    let json: serde_json::Value = serde_json::from_slice(&bytes).map_err(damaged)?;
+    match json["version"].as_u64().filter(|&version| version > newest) {
+        Some(version) => Err(Error::new(
+            format!("it has version {version}, from a later release"),
+            "It is left as it is. Update defrost.",
+        )
+        .in_file(path.display())),
+        None => serde_json::from_value(json).map(Some).map_err(damaged),
+    }
+}
+
+pub fn data_folder() -> Option<PathBuf> {
+    user_folder("XDG_DATA_HOME", "LOCALAPPDATA", ".local/share")
+}
+
 pub fn config_folder() -> Option<PathBuf> {
     user_folder("XDG_CONFIG_HOME", "APPDATA", ".config")
 }
@@ -70,4 +110,12 @@ fn user_folder(xdg: &str, on_windows: &str, under_home: &str) -> Option<PathBuf>
 pub fn with_slashes(path: &Path) -> String {
     let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
     parts.join("/")
+}
+
+/// Expands `~`, and takes a relative path from `folder`.
+pub fn resolve(folder: &Path, value: &str) -> PathBuf {
+    match (Path::new(value).strip_prefix("~"), std::env::home_dir()) {
+        (Ok(rest), Some(home)) => home.join(rest),
+        _ => folder.join(value),
+    }
 }

@@ -14,6 +14,7 @@ mod input;
 mod investigation;
 mod mapping;
 mod names;
+mod notes;
 mod progress;
 mod report;
 mod run_log;
@@ -21,6 +22,7 @@ mod source;
 #[cfg(test)]
 mod testing;
 mod text;
+mod ticket;
 mod trace;
 mod trace_processor;
 mod tui;

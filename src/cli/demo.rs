@@ -41,7 +41,7 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
             (demo::refresh(scratch.path())?, scratch.path().to_owned())
         }
     };
-    let mut request = Request { root, engine: context.engine(), ..Request::default() };
+    let mut request = Request { root, engine: context.engine(), store: context.request().store, ..Request::default() };
     request.add(&evidence)?;
     workbench::open(request, &args.look, context)
 }

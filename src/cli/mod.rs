@@ -4,6 +4,8 @@ mod analyze;
 mod anr;
 mod compare;
 mod demo;
+mod doctor;
+mod export;
 mod group;
 mod heap;
 mod leaks;
@@ -55,6 +57,8 @@ enum Command {
     Analyze(analyze::Args),
     Compare(compare::Args),
     Query(query::Args),
+    Export(export::Args),
+    Doctor(doctor::Args),
 }
 
 /// How a command that ran to its end turned out.
@@ -94,8 +98,8 @@ pub fn run() -> ExitCode {
     ExitCode::from(exit)
 }
 
-fn dispatch(cli: Cli, _facts: &mut run_log::Facts) -> Result<Outcome> {
-    let context = Context::new(cli.options, matches!(cli.command, Some(Command::Probe(_))))?;
+fn dispatch(cli: Cli, facts: &mut run_log::Facts) -> Result<Outcome> {
+    let context = Context::new(cli.options, matches!(cli.command, Some(Command::Probe(_) | Command::Doctor(_))))?;
     match cli.command {
         Some(Command::Anr(args)) => anr::run(&args, &context),
         Some(Command::Demo(args)) => demo::run(&args, &context),
@@ -107,6 +111,8 @@ fn dispatch(cli: Cli, _facts: &mut run_log::Facts) -> Result<Outcome> {
         Some(Command::Analyze(args)) => analyze::run(&args, &context),
         Some(Command::Compare(args)) => compare::run(&args, &context),
         Some(Command::Query(args)) => query::run(&args, &context),
+        Some(Command::Export(args)) => export::run(&args, &context),
+        Some(Command::Doctor(args)) => doctor::run(&args, &context, facts),
         None => workbench::run(&cli.workbench, &context),
     }
 }

@@ -7,8 +7,10 @@ use clap::{Args, ColorChoice};
 
 use crate::config::Config;
 use crate::error::{Error, Result};
+use crate::files;
 use crate::investigation::Request;
 use crate::mapping::Mappings;
+use crate::notes::Store;
 use crate::trace::engine::{Engine, EngineName};
 use crate::trace_processor::{Binary, Custom};
 
@@ -94,6 +96,7 @@ impl Context {
             mapping,
             auto_mapping,
             engine: self.engine(),
+            store: Store { folder: files::data_folder() },
             ..Request::default()
         }
     }

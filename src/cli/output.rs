@@ -19,6 +19,10 @@ static SHOWS_PROGRESS: AtomicBool = AtomicBool::new(false);
 impl Context {
     /// Prints the report as the flags ask, and writes `--json-out`.
     pub fn emit(&self, report: &impl Serialize, document: impl FnOnce() -> Document) -> Result<()> {
+        self.emit_text(report, || markdown::render(&document()))
+    }
+
+    pub fn emit_text(&self, report: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let json = || serde_json::to_string_pretty(report).map(|json| escape_controls(json) + "\n");
         let json = || {
             json().map_err(|error| Error::new(format!("the report has no JSON form: {error}"), "Report this as a bug."))
@@ -26,10 +30,10 @@ impl Context {
         if let Some(path) = &self.options.json_out {
             files::write_whole(path, json()?.as_bytes())?;
         }
-        if self.options.json { print(&json()?) } else { self.print_markdown(&markdown::render(&document())) }
+        if self.options.json { print(&json()?) } else { self.print_markdown(&text()) }
     }
 
-    pub fn print_markdown(&self, text: &str) -> Result<()> {
+    fn print_markdown(&self, text: &str) -> Result<()> {
         if self.uses_colour() { print(&markdown::coloured(text)) } else { print(text) }
     }
 }

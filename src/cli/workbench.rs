@@ -4,9 +4,9 @@ use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
 use super::anr::ChoiceArgs;
-use super::{Context, Outcome, output};
-use crate::error::{Error, Result};
-use crate::investigation::{Investigation, Request, Task};
+use super::{Context, Outcome, export};
+use crate::error::Result;
+use crate::investigation::Request;
 use crate::tui::{self, Keymap, Settings, Theme};
 
 #[derive(clap::Args)]
@@ -64,25 +64,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 
 pub fn open(request: Request, look: &Look, context: &Context) -> Result<Outcome> {
     let settings = look.settings(context)?;
-    if stdout().is_terminal()
-        && !context.options.json
-        && context.options.json_out.is_none()
-        && !request.evidence.is_empty()
-    {
+    if stdout().is_terminal() && !context.options.json && context.options.json_out.is_none() {
         return tui::run(request, settings).map(|()| Outcome::Done);
     }
-    let mut task = Task {
-        request: &request,
-        progress: &output::progress(),
-        known: Investigation::default(),
-        listener: &mut |_| {},
-    };
-    task.load_all();
-    let investigation = task.known;
-    if investigation.is_empty() {
-        let nothing = || Error::new("there is no evidence to read", "Name a file, or try `defrost demo`.");
-        return Err(investigation.problems.first().cloned().unwrap_or_else(nothing));
-    }
-    context.emit(&investigation.anr(), || investigation.document())?;
-    Ok(Outcome::Done)
+    export::ticket(&request, None, context)
 }

@@ -25,6 +25,13 @@ const TEXTS: &[(&str, &str)] = embedded![
     "app/src/main/kotlin/com/example/plume/ui/MessageActivity.kt",
 ];
 
+pub use heap::dump as heap_dump;
+
+/// One of the demo's text files, by its path.
+pub fn text(path: &str) -> &'static str {
+    TEXTS.iter().find(|(known, _)| *known == path).map_or("", |(_, text)| text)
+}
+
 /// Each file's path under the demo's root, and its bytes.
 fn contents(is_changed: bool) -> Vec<(String, Vec<u8>)> {
     let texts = TEXTS.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec()));

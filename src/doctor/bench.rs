@@ -4,16 +4,28 @@ use std::fmt::Debug;
 
 use super::planted;
 use crate::error::Result;
+use crate::heap::histogram::Histogram;
+use crate::heap::hprof::Hprof;
+use crate::mapping::{Mapping, Mappings};
 use crate::progress::Progress;
+use crate::report::anr::AnrReport;
+use crate::report::leaks::{Holdings, LeakReport};
 use crate::report::trace::{RowView, Run, Settings, TraceReport};
 use crate::trace::detectors::Detector;
 use crate::trace::engine::Engine;
 use crate::trace::scope::Anchors;
+use crate::{anr, demo};
 
 pub type Outcome = std::result::Result<(), String>;
 
 pub struct Bench {
     pub trace: TraceReport,
+    pub anr: AnrReport,
+    /// The same freeze in a minified build, named back.
+    pub retraced: AnrReport,
+    /// Of the last dump.
+    pub histogram: Histogram,
+    pub leaks: LeakReport,
 }
 
 impl Bench {
@@ -26,8 +38,16 @@ impl Bench {
             process: Some(planted::APP.to_owned()),
             ..Settings::default()
         };
+        let trace =
+            TraceReport::new(&[Run::of(name.to_owned(), (&trace, toolchain), detectors, &settings)?], &settings);
+        let dump = |index| Hprof::read("a planted dump".to_owned(), demo::heap_dump(index).into());
+        let holdings = Holdings::of((0..3).map(dump), None, false, progress)?;
         Ok(Self {
-            trace: TraceReport::new(&[Run::of(name.to_owned(), (&trace, toolchain), detectors, &settings)?], &settings),
+            trace,
+            anr: report_on(demo::text("evidence/anr.txt"), None)?,
+            retraced: report_on(demo::text("evidence/anr-minified.txt"), Some(demo::text("evidence/mapping.txt")))?,
+            histogram: Histogram::of(&dump(2)?, None, None, progress)?,
+            leaks: LeakReport::new(&holdings, None, usize::MAX, None)?,
         })
     }
 
@@ -63,4 +83,16 @@ pub fn same<T: Debug + PartialEq>(found: T, expected: T) -> Outcome {
 
 pub fn says(text: &str, words: &str) -> Outcome {
     if text.contains(words) { Ok(()) } else { Err(format!("{text:?} does not say {words:?}")) }
+}
+
+pub fn report_on(text: &str, mapping: Option<&str>) -> Result<AnrReport> {
+    let mapping = mapping.map(|mapping| Mapping::parse(String::new(), mapping.into())).transpose()?;
+    let mut dump = anr::parse(text);
+    anr::retrace::apply(&mut dump, &Mappings::of(mapping))?;
+    AnrReport::new(&dump, &Default::default(), None)
+}
+
+/// The demo's report with one thing changed.
+pub fn altered(from: &str, to: &str, check: impl Fn(AnrReport) -> Outcome) -> Outcome {
+    check(report_on(&demo::text("evidence/anr.txt").replace(from, to), None).map_err(|error| error.to_string())?)
 }

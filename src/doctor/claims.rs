@@ -1,6 +1,10 @@
 //! The one list of claims. `doctor` walks it, and each is a test of its own.
 
-use super::bench::{Bench, Outcome, same};
+use super::bench::{Bench, Outcome, altered, report_on, same, says};
+use crate::anr::verdict::Cause;
+use crate::demo;
+use crate::heap::hprof::Hprof;
+use crate::heap::leaks::suspects::Shape;
 
 pub struct Claim {
     /// Words joined by underscores.
@@ -60,6 +64,32 @@ claims! {
         uninstrumented_cpu_does_not_count_nested_slices_twice: |it| it.finds("uninstrumented_cpu", "blind", 100.0, "30%"),
         uninstrumented_cpu_does_not_take_sleep_for_coverage: |it| it.finds("uninstrumented_cpu", "napper", 61.0, "2%"),
         uninstrumented_cpu_passes_over_a_well_traced_thread: |it| it.passes_over("uninstrumented_cpu", &["traced"]),
+    }
+    false => {
+        a_lock_chain_is_walked_to_its_root: |it| says(&it.anr.verdict.summary.plain(), "behind indexer, which is in a database call"),
+        idle_and_runtime_threads_are_not_work: |it| same((it.anr.threads.total, it.anr.threads.idle), (12, 8)),
+        a_loop_of_locks_is_a_deadlock_with_no_root:
+            |_| altered("held by thread 22", "held by thread 1", |report| same((report.verdict.cause, report.chains[0].root.is_none()), (Cause::Deadlock, true))),
+        a_holder_that_is_not_in_the_dump_is_no_root:
+            |_| altered("tid=22 Native", "tid=77 Native\n\"gone\" tid=78 Native\n[[TRUNCATED]]", |report| same(report.chains[0].missing_holder(), Some(22))),
+        a_report_pasted_on_one_line_has_the_same_cause: |it| altered("\n", " ", |report| same(&report.verdict.fingerprint, &it.anr.verdict.fingerprint)),
+        a_minified_report_is_named_back_to_the_same_verdict: |it| same(&it.retraced.verdict.summary, &it.anr.verdict.summary),
+        an_inlined_method_becomes_a_frame_again: |it| same(it.retraced.main.as_ref().map(|main| main.stack.len()), it.anr.main.as_ref().map(|main| main.stack.len())),
+        another_builds_mapping_names_nothing_back: |_| {
+            let report = report_on(demo::text("evidence/anr-minified.txt"), Some(&demo::text("evidence/mapping.txt").replace("5d1f", "0000")));
+            same(report.ok().and_then(|report| report.retrace).map(|it| (it.frames, it.map_id.is_some())), Some((0, true)))
+        },
+        a_histogram_counts_instances_at_their_stated_size:
+            |it| same(it.histogram.classes.get("com.example.plume.ui.MessageActivity").map(|it| (it.count, it.bytes)), Some((14, 14 * 21))),
+        the_field_that_grows_at_every_step_is_the_first_suspect:
+            |it| same(it.leaks.suspects.first().and_then(|first| first.holder.as_deref()), Some("com.example.plume.sync.SyncEvents.listeners")),
+        retained_bytes_include_registered_native_memory: |it| same(it.leaks.suspects.first().map(|first| first.retained_bytes / 14 / 1024), Some(1614)),
+        a_jump_and_churn_rank_lower_and_weakly_held_objects_not_at_all:
+            |it| same(it.leaks.suspects.iter().map(|it| it.shape).collect::<Vec<_>>(), vec![Shape::Steady, Shape::Jump, Shape::Churn]),
+        a_dump_without_its_end_record_is_refused: |_| {
+            let whole = demo::heap_dump(0);
+            says(&Hprof::read(String::new(), whole[..whole.len() - 9].to_vec().into()).err().map(|error| error.to_string()).unwrap_or_default(), "cut short")
+        },
     }
 }
 

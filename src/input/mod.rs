@@ -12,8 +12,11 @@ use std::path::{Path, PathBuf};
 pub use encoding::{decode, into_utf8};
 pub use kind::{Kind, sniff};
 pub use seekable::Seekable;
+use sha2::{Digest, Sha256};
 
 use crate::error::{Error, Result};
+use crate::progress::Progress;
+use crate::text::hex;
 use crate::units;
 
 /// The most text that one input may hold, after inflating. The largest bugreports are a third of it.
@@ -45,6 +48,16 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     };
     let bytes = bytes.map_err(fail)?.ok_or_else(|| too_large(limit).in_file(&name))?;
     archive::gunzip(bytes, limit).map_err(|error| error.in_file(&name))
+}
+
+pub fn sha256(path: &Path, progress: &Progress) -> Result<String> {
+    let fail = |error| Error::reading(name_of(path), &error);
+    let (mut file, mut hasher, mut buffer) = (File::open(path).map_err(fail)?, Sha256::new(), vec![0; 1 << 18]);
+    while let count @ 1.. = file.read(&mut buffer).map_err(fail)? {
+        hasher.update(&buffer[..count]);
+        progress.check()?;
+    }
+    Ok(hex(&hasher.finalize()))
 }
 
 pub fn read_text(path: &Path) -> Result<String> {

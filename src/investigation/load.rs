@@ -3,13 +3,11 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Evidence, Freeze, Investigation, Leaks, Traces, Update};
+use super::{Freeze, Investigation, Leaks, Request, Traces, Update};
 use crate::anr::model::Dump;
 use crate::anr::{self, scene::Choice};
-use crate::config::Config;
 use crate::error::{Error, Result};
 use crate::input::{self, Kind};
-use crate::mapping::Mappings;
 use crate::progress::Progress;
 use crate::report::anr::AnrReport;
 use crate::report::group::GroupReport;
@@ -19,54 +17,6 @@ use crate::report::native::NativeContext;
 use crate::report::trace::{Run, Settings, TraceReport};
 use crate::source::Checkout;
 use crate::text::counted;
-use crate::trace::engine::Engine;
-
-#[derive(Clone, Debug, Default)]
-pub struct Request {
-    pub evidence: Vec<Evidence>,
-    pub root: PathBuf,
-    pub config: Config,
-    pub choice: Choice,
-    pub mapping: Option<PathBuf>,
-    pub auto_mapping: bool,
-    pub engine: Engine,
-}
-
-impl Request {
-    /// Fails on a path that cannot be opened, or that holds nothing that defrost reads.
-    pub fn add(&mut self, paths: &[PathBuf]) -> Result<()> {
-        for path in input::expand(paths) {
-            let is_named = paths.contains(&path);
-            match input::sniff(&path) {
-                Ok(Kind::Binary) if is_named => {
-                    return Err(Kind::Binary.unexpected("evidence").in_file(path.display()));
-                }
-                Ok(Kind::Binary) => {}
-                Err(error) if is_named => return Err(error),
-                kind => self.evidence.push(Evidence { path, kind: kind.unwrap_or(Kind::Text) }),
-            }
-        }
-        Ok(())
-    }
-
-    /// The flag and the files among the evidence come first, then the search, then the config.
-    pub fn mappings(&self) -> Result<Mappings> {
-        let named: Vec<_> = self.mapping.iter().cloned().chain(self.paths_of(&[Kind::Mapping])).collect();
-        match &self.config.mapping {
-            _ if named.is_empty() && self.auto_mapping => Ok(Mappings::under(&self.root)),
-            Some(path) if named.is_empty() => Mappings::configured(path),
-            _ => Mappings::named(&named),
-        }
-    }
-
-    pub fn paths_of(&self, kinds: &[Kind]) -> Vec<PathBuf> {
-        self.evidence
-            .iter()
-            .filter(|evidence| kinds.contains(&evidence.kind))
-            .map(|evidence| evidence.path.clone())
-            .collect()
-    }
-}
 
 /// One run of the loader. It keeps its own copy of what it has published, for the steps that build on it.
 pub struct Task<'a> {
@@ -83,8 +33,8 @@ impl Task<'_> {
             Ok(mappings) => self.publish(Update::Mappings(mappings)),
             Err(error) => return self.fail(error),
         }
-        let steps: [fn(&mut Self) -> Result<()>; 5] =
-            [Self::reports, Self::checkout, Self::traces, Self::histograms, Self::leaks];
+        let steps: [fn(&mut Self) -> Result<()>; 6] =
+            [Self::reports, Self::checkout, Self::traces, Self::histograms, Self::leaks, Self::hashes];
         for step in steps {
             if let Err(error) = self.progress.check().and_then(|()| step(self)) {
                 self.fail(error);
@@ -96,7 +46,8 @@ impl Task<'_> {
     pub fn open_report(&mut self, path: PathBuf, choice: &Choice) -> Result<()> {
         let open = self.known.freeze.as_ref().filter(|freeze| freeze.path == path).map(|freeze| freeze.dump.clone());
         let dump = open.map_or_else(|| anr::load(&path, &self.known.mappings).map(Arc::new), Ok)?;
-        self.judge(path, dump, choice)
+        self.judge(path.clone(), dump, choice)?;
+        self.hash(&path)
     }
 
     fn fail(&mut self, error: Error) {
@@ -142,6 +93,22 @@ impl Task<'_> {
         Ok(())
     }
 
+    /// The ticket lists only so many. Any other is hashed when it is opened.
+    fn hashes(&mut self) -> Result<()> {
+        const MOST: usize = 30;
+        self.request.evidence.iter().take(MOST).try_for_each(|evidence| self.hash(&evidence.path))
+    }
+
+    fn hash(&mut self, path: &Path) -> Result<()> {
+        if !self.known.hashes.contains_key(path) && path.is_file() {
+            self.progress.step(&format!("Hashing {}", input::file_name(path)))?;
+            let sha256 = input::sha256(path, self.progress)?;
+            let notes = self.request.store.read(&sha256).map_err(|error| self.fail(error)).ok();
+            self.publish(Update::Hashed(path.to_owned(), sha256, notes));
+        }
+        Ok(())
+    }
+
     fn traces(&mut self) -> Result<()> {
         let paths = self.request.paths_of(&[Kind::Trace]);
         if paths.is_empty() {
@@ -182,7 +149,7 @@ impl Task<'_> {
             Err(error) => self.fail(error),
         }
         self.publish(Update::Heap(Arc::new(report)));
-        Ok(())
+        self.hash(&dumps[dumps.len() - 1])
     }
 
     fn leaks(&mut self) -> Result<()> {

@@ -1,26 +1,33 @@
 //! All the evidence that the user brought, read into reports and ranked as one list of findings.
 
+mod join;
 mod load;
+mod request;
+mod topics;
 
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use load::{Request, Task};
+use join::Joins;
+pub use join::TraceJoin;
+pub use load::Task;
+pub use request::Request;
 
 use crate::anr::model::Dump;
 use crate::anr::scene::Choice;
 use crate::error::Error;
 use crate::input::Kind;
 use crate::mapping::Mappings;
+use crate::notes::Notes;
 use crate::report::anr::AnrReport;
-use crate::report::document::Document;
 use crate::report::finding::{Finding, Rank, Target};
 use crate::report::group::GroupReport;
 use crate::report::heap::HeapReport;
 use crate::report::leaks::{Holdings, LeakReport};
 use crate::report::trace::{Run, TraceReport};
 use crate::source::Checkout;
-use crate::text::{lit, prose};
+use crate::text::{Prose, counted, lit, prose};
 use crate::trace::model::{ThreadIx, Trace};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -39,6 +46,11 @@ pub struct Investigation {
     pub heap: Option<Arc<HeapReport>>,
     pub leaks: Option<Arc<Leaks>>,
     pub traces: Option<Arc<Traces>>,
+    pub joins: Arc<Joins>,
+    /// Each file's SHA-256.
+    pub hashes: HashMap<PathBuf, String>,
+    /// By SHA-256. Evidence whose notes could not be read is absent.
+    pub notes: BTreeMap<String, Notes>,
     /// Evidence that could not be read.
     pub problems: Vec<Error>,
 }
@@ -72,6 +84,8 @@ pub enum Update {
     Heap(Arc<HeapReport>),
     Leaks(Arc<Leaks>),
     Traces(Arc<Traces>),
+    /// A file, its SHA-256 and the notes kept under that, if they could be read.
+    Hashed(PathBuf, String, Option<Notes>),
     Problem(Error),
 }
 
@@ -108,7 +122,13 @@ impl Investigation {
             Update::Leaks(leaks) => self.leaks = Some(leaks),
             Update::Traces(traces) => self.traces = Some(traces),
             Update::Problem(error) => self.problems.push(error),
+            Update::Hashed(path, sha256, notes) => {
+                self.notes.extend(notes.map(|notes| (sha256.clone(), notes)));
+                self.hashes.insert(path, sha256);
+                return;
+            }
         }
+        self.joins = Arc::new(Joins::of(self));
     }
 
     pub fn anr(&self) -> Option<&AnrReport> {
@@ -132,6 +152,7 @@ impl Investigation {
             self.groups.as_ref().map(|groups| groups.findings(self.leading_groups().is_some())).unwrap_or_default();
         findings.extend(self.anr().map(AnrReport::findings).unwrap_or_default());
         findings.extend(self.leaks.iter().flat_map(|leaks| leaks.report.findings()));
+        findings.extend(self.joins.findings.clone());
         findings.extend(self.traces.iter().flat_map(|traces| traces.report.findings()));
         findings.extend(self.heap.iter().flat_map(|heap| heap.findings()));
         findings.extend(
@@ -140,21 +161,30 @@ impl Investigation {
                 .map(|error| Finding::new(Rank::Problem, "unread", prose!("{}", lit(error)), Target::Nothing)),
         );
         findings.sort_by_key(|finding| finding.rank);
+        for at in 0..findings.len() {
+            let note = self
+                .topic_of_finding(&findings[at])
+                .and_then(|topic| self.note(&topic))
+                .filter(|note| !note.text.is_empty());
+            findings[at]
+                .details
+                .splice(0..0, note.map(|note| ("Your note", note.text.lines().map(Prose::from).collect())));
+        }
+        let notes: Vec<_> = self
+            .all_notes()
+            .map(|note| prose!("{}: {}", lit(&note.about), if note.text.is_empty() { "marked" } else { &note.text }))
+            .collect();
+        findings.extend((!notes.is_empty()).then(|| {
+            Finding::new(Rank::Context, "notes", counted(notes.len(), "note").into(), Target::Nothing)
+                .with("Yours", notes)
+        }));
         findings
     }
 
-    pub fn document(&self) -> Document {
-        let freeze = self.leading_groups().map(GroupReport::document).or_else(|| self.anr().map(AnrReport::document));
-        let leaks = self.leaks.as_ref().map(|leaks| leaks.report.document());
-        let mut documents = [
-            freeze,
-            self.traces.as_ref().map(|traces| traces.report.document()),
-            leaks,
-            self.heap.as_ref().map(|heap| heap.document(10)),
-        ]
-        .into_iter()
-        .flatten();
-        let first = documents.next().unwrap_or_default();
-        Document::new(first.title, first.sections.into_iter().chain(documents.flat_map(|document| document.sections)))
+    /// Why there is nothing to show.
+    pub fn failure(&self) -> Error {
+        let nothing =
+            || Error::new("there is no report, trace or heap dump to read", "Name one, or try `defrost demo`.");
+        self.problems.first().cloned().unwrap_or_else(nothing)
     }
 }

@@ -31,12 +31,20 @@ struct Candidate {
 impl Mappings {
     /// Files that the user named, which must open.
     pub fn named(paths: &[PathBuf]) -> Result<Self> {
-        let candidate = |path: &PathBuf| {
-            let mapping = Arc::new(Mapping::open(path)?);
-            let (shown, id) = (crate::input::file_name(path), mapping.id.clone());
-            Ok(Arc::new(Candidate { path: path.clone(), shown, id, opened: OnceLock::from(Ok(mapping)) }))
+        Ok(Self::of(paths.iter().map(|path| Mapping::open(path)).collect::<Result<Vec<_>>>()?))
+    }
+
+    pub fn of(mappings: impl IntoIterator<Item = Mapping>) -> Self {
+        let candidate = |mapping: Mapping| {
+            let path = PathBuf::from(&mapping.name);
+            Arc::new(Candidate {
+                shown: crate::input::file_name(&path),
+                path,
+                id: mapping.id.clone(),
+                opened: OnceLock::from(Ok(Arc::new(mapping))),
+            })
         };
-        Ok(Self { candidates: paths.iter().map(candidate).collect::<Result<_>>()?, absence: None })
+        Self { candidates: mappings.into_iter().map(candidate).collect(), absence: None }
     }
 
     /// `project.mapping` names a build's output, which may not have been built yet.

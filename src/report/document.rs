@@ -25,6 +25,10 @@ pub enum Block {
         head: Vec<String>,
         rows: Vec<Vec<Prose>>,
     },
+    /// Plain lines, closed until the reader opens them.
+    Folded(Vec<String>),
+    /// The user's own markdown, which cannot reach outside its quote.
+    Quote(Vec<String>),
     Code {
         language: &'static str,
         lines: Vec<String>,
@@ -83,5 +87,5 @@ pub fn code(text: impl std::fmt::Display) -> Prose {
 
 /// The line that counts what a list left out.
 pub fn more(count: usize, shown: usize, noun: &str) -> Option<Prose> {
-    (count > shown).then(|| prose!("And {}; `--json` has them all.", counted(count - shown, &format!("more {noun}"))))
+    (count > shown).then(|| prose!("And {}. The JSON has them all.", counted(count - shown, &format!("more {noun}"))))
 }

@@ -50,6 +50,8 @@ pub enum Target {
     TraceRow(RowIx),
     /// The whole of the scenario's window.
     Timeline,
+    /// One of the ANR report's threads, in the trace that is joined to it.
+    OnTimeline(usize),
     Member {
         group: usize,
         member: usize,

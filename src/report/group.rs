@@ -141,7 +141,7 @@ impl GroupReport {
         )
     }
 
-    fn unread_lines(&self) -> impl Iterator<Item = Prose> {
+    pub fn unread_lines(&self) -> impl Iterator<Item = Prose> {
         self.unread
             .iter()
             .take(MOST_UNREAD)

@@ -62,19 +62,32 @@ pub struct SuspectView {
 }
 
 impl Holdings {
-    /// Only one graph is in memory at a time.
     pub fn read(dumps: &[PathBuf], mapping: Option<&Mapping>, is_browsed: bool, progress: &Progress) -> Result<Self> {
-        let (mut paths, mut last) = (Paths::default(), None);
-        for (at, path) in dumps.iter().enumerate() {
+        Self::of(dumps.iter().map(|path| Hprof::open(path, progress)), mapping, is_browsed, progress)
+    }
+
+    /// Only one graph is in memory at a time.
+    pub fn of(
+        dumps: impl ExactSizeIterator<Item = Result<Hprof>>,
+        mapping: Option<&Mapping>,
+        is_browsed: bool,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let (count, mut names, mut paths, mut last) = (dumps.len(), Vec::new(), Paths::default(), None);
+        for dump in dumps {
             drop(last.take());
-            let purpose = Purpose { is_browsed: is_browsed && at + 1 == dumps.len(), is_compared: dumps.len() > 1 };
-            let graph = Graph::build(Hprof::open(path, progress)?, mapping, purpose, progress)?;
+            let graph = Graph::build(
+                dump?,
+                mapping,
+                Purpose { is_browsed: is_browsed && names.len() + 1 == count, is_compared: count > 1 },
+                progress,
+            )?;
             progress.step("Gathering paths")?;
             paths.gather(&graph);
+            names.push(graph.objects.dump.name.clone());
             last = Some(graph);
         }
-        let graph = last.ok_or_else(|| Error::new("there is no heap dump", "Name one."))?;
-        Ok(Self { names: dumps.iter().map(|path| crate::input::name_of(path)).collect(), paths, graph })
+        Ok(Self { names, paths, graph: last.ok_or_else(|| Error::new("there is no heap dump", "Name one."))? })
     }
 
     pub fn view(&self, suspect: &Suspect, checkout: Option<&Checkout>) -> SuspectView {

@@ -19,6 +19,10 @@ fn block(block: &Block) -> String {
         Block::Paragraph(text) => format!("{}\n", inline(text)),
         Block::Bullets(items) => items.iter().map(|item| format!("- {}\n", inline(item))).collect(),
         Block::Table { head, rows } => table(head, rows),
+        Block::Folded(lines) => {
+            format!("<details><summary>{} lines</summary>\n\n{}\n</details>\n", lines.len(), code("text", lines))
+        }
+        Block::Quote(lines) => lines.iter().map(|line| format!("> {}\n", printable(line))).collect(),
         Block::Code { language, lines } => code(language, lines),
     }
 }

@@ -35,7 +35,11 @@ impl Driver {
     }
 
     pub fn start(folder: TempDir, paths: &[PathBuf], width: u16, height: u16) -> Self {
-        let mut request = Request { root: folder.path().to_owned(), ..Request::default() };
+        let mut request = Request {
+            root: folder.path().to_owned(),
+            store: crate::notes::Store { folder: Some(folder.path().join(".data")) },
+            ..Request::default()
+        };
         request.add(paths).unwrap();
         let settings = Settings {
             theme: Theme::load("terminal", true).unwrap(),

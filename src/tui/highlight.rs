@@ -8,11 +8,8 @@ use syntect::parsing::{ParseState, Scope, ScopeStack, SyntaxSet};
 
 use super::styled::{Styled, styled};
 use super::theme::Role;
-use crate::error::{Error, Result};
-use crate::input;
-use crate::source::mark;
+use crate::error::Error;
 
-const LARGEST_FILE: u64 = 16 << 20;
 /// The grammars backtrack, and a generated line can take them minutes.
 const LONGEST_COLOURED_LINE: usize = 1000;
 
@@ -47,11 +44,6 @@ const ROLES: [(&str, Role); 19] = [
     ("support.class", Role::Type),
     ("support.type", Role::Type),
 ];
-
-pub fn read(path: &Path) -> Result<String> {
-    // A report's line numbers are of the file before any markers were added to it.
-    Ok(input::decode(&mark::without_markers(&input::read(path, LARGEST_FILE)?)).replace('\t', "    "))
-}
 
 pub fn plain(text: &str) -> Vec<Styled> {
     text.lines().map(|line| styled(Role::Text, line)).collect()

@@ -15,12 +15,14 @@ use crate::files;
 use crate::heap::graph::ObjectIx;
 use crate::heap::leaks::paths::Holder;
 use crate::investigation::Task;
+use crate::notes::{Edit, Topic};
 use crate::progress::{News, Progress};
 use crate::report::mark::MarkReport;
 use crate::report::object::ObjectView;
 use crate::report::trace::query::QueryReport;
 use crate::source::mark::{self, Plan};
 use crate::text::counted;
+use crate::ticket::Ticket;
 use crate::trace_processor::Session;
 
 pub enum Job {
@@ -30,6 +32,8 @@ pub enum Job {
     PlaceField(Holder),
     Inspect(ObjectIx),
     Query { trace: PathBuf, sql: String },
+    Note(Topic, Edit),
+    Ticket { is_copied: bool },
     PlanMarkers,
     ApplyMarkers(Plan),
     Save { path: PathBuf, text: String, may_overwrite: bool },
@@ -129,6 +133,14 @@ impl Jobs {
                     Ok(Some(Message::Answer(number, query(&mut console, trace, &sql, task))))
                 });
             }
+            Job::Ticket { is_copied } => self.investigate(state, Progress::silent(), move |task| {
+                // Another workbench may have written notes since these were read.
+                task.known
+                    .notes
+                    .iter_mut()
+                    .for_each(|(sha256, notes)| _ = task.request.store.read(sha256).map(|stored| *notes = stored));
+                Ok(Some(Message::Ticket { ticket: Ticket::of(&task.known, task.request), is_copied }))
+            }),
             Job::PlanMarkers => self.investigate(state, Progress::silent(), |task| {
                 let Some((report, checkout)) = task.known.anr().zip(task.known.checkout.as_ref()) else {
                     return Ok(None);
@@ -150,6 +162,13 @@ impl Jobs {
                     .for_each(|checkout| send(mark::apply(checkout, &plan).map_or_else(Message::Failed, done)));
             }
             // Writing is quick, and must have ended before a quit that follows it.
+            Job::Note(topic, edit) => send(
+                state
+                    .request
+                    .store
+                    .change(&topic, edit)
+                    .map_or_else(Message::Failed, |notes| Message::Notes(topic.sha256, notes)),
+            ),
             Job::Save { path, may_overwrite: false, .. } if path.exists() => send(Message::Exists(path)),
             Job::Save { path, text, .. } => {
                 send(
@@ -180,7 +199,7 @@ impl Jobs {
 }
 
 fn read_source(path: &Path, is_newest: impl Fn() -> bool, send: impl Fn(SourceText)) {
-    let text = match highlight::read(path) {
+    let text = match crate::source::read(path) {
         Ok(text) => text,
         Err(error) => return send(SourceText::Unreadable(error)),
     };

@@ -5,15 +5,20 @@ use std::path::PathBuf;
 use tui_textarea::{CursorMove, TextArea};
 
 use super::action::Action;
-use super::styled::Styled;
+use super::styled::{Styled, styled};
 use super::table::fuzzy;
+use super::theme::Role;
 use crate::anr::scene::Choice;
+use crate::notes::Topic;
 use crate::source::mark::Plan;
+use crate::ticket::Ticket;
 
 pub enum Overlay {
     Menu(Menu),
     Prompt(Prompt),
     Page(Page),
+    Note(NoteEditor),
+    Ticket(Preview),
 }
 
 /// What choosing or confirming does.
@@ -64,6 +69,7 @@ pub enum Purpose {
     Filter,
     SaveAs,
     Sql,
+    Title,
 }
 
 impl Prompt {
@@ -75,6 +81,7 @@ impl Prompt {
         match self.purpose {
             Purpose::Filter => "/",
             Purpose::Sql => "SQL: ",
+            Purpose::Title => "Title: ",
             Purpose::SaveAs => "Save the markdown as: ",
         }
     }
@@ -105,5 +112,35 @@ pub struct Page {
 impl Page {
     pub fn open(title: impl Into<String>, lines: Vec<Styled>, offer: Option<(&'static str, Command)>) -> Overlay {
         Overlay::Page(Self { title: title.into(), lines, scroll: 0, offer })
+    }
+}
+
+pub struct NoteEditor {
+    pub topic: Topic,
+    pub input: Box<TextArea<'static>>,
+    /// The text as the store last had it.
+    pub saved: String,
+}
+
+/// The ticket's markdown, beside the list of its parts.
+pub struct Preview {
+    pub selected: usize,
+    pub lines: Vec<Styled>,
+    pub scroll: usize,
+    pub characters: usize,
+}
+
+impl Preview {
+    /// Scrolled to the selected part.
+    pub fn of(ticket: &Ticket, selected: usize) -> Self {
+        let (text, heading) = (ticket.render(), ticket.parts.get(selected).map(|part| format!("## {}", part.name())));
+        let line = |line: &str| match line.starts_with('#') {
+            true => styled(Role::Title, line),
+            false => line.split_inclusive('`').enumerate().fold(Styled::default(), |line, (at, piece)| {
+                line.and(if at % 2 == 1 { Role::Literal } else { Role::Text }, piece)
+            }),
+        };
+        let scroll = text.lines().position(|line| Some(line) == heading.as_deref()).unwrap_or(0);
+        Self { selected, lines: text.lines().map(line).collect(), scroll, characters: text.chars().count() }
     }
 }

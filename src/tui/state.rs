@@ -18,12 +18,14 @@ use crate::error::Result;
 use crate::heap::graph::ObjectIx;
 use crate::heap::leaks::paths::{Holder, PathIx};
 use crate::investigation::{Investigation, Request};
+use crate::notes::Topic;
 use crate::report::anr::{FrameView, ThreadView};
 use crate::report::finding::Finding;
 use crate::report::heap::ClassSeries;
 use crate::report::object::ObjectView;
 use crate::report::trace::query::QueryReport;
 use crate::source::Place;
+use crate::ticket::Ticket;
 
 /// How the workbench looks and answers.
 #[derive(Clone, Default)]
@@ -93,6 +95,8 @@ pub struct State {
     /// For each trace.
     pub lanes: Vec<Vec<Lane>>,
     pub console: Console,
+    /// With the user's choice of parts and title, while it is being exported.
+    pub ticket: Option<Ticket>,
     pub here: Position,
     pub earlier: Vec<Position>,
     pub later: Vec<Position>,
@@ -126,6 +130,22 @@ impl State {
 
     pub fn selected(&self, pane: Pane) -> Option<&Row> {
         self.listings.get(&pane)?.selected(self.cursor(pane))
+    }
+
+    pub fn refresh_findings(&mut self) {
+        self.findings = self.investigation.findings();
+        self.generation += 1;
+    }
+
+    /// What a note on this row would be about.
+    pub fn topic(&self, pane: Pane, row: usize) -> Option<Topic> {
+        match pane {
+            Pane::Findings => self.investigation.topic_of_finding(self.findings.get(row)?),
+            Pane::Threads | Pane::Chain | Pane::Classes => {
+                self.investigation.topic(&self.listings.get(&pane)?.table.rows.get(row)?.target)
+            }
+            _ => None,
+        }
     }
 
     pub fn finding(&self) -> Option<&Finding> {

@@ -4,6 +4,7 @@ use ratatui::layout::Rect;
 
 use super::driver::Driver;
 use super::panes::{Pane, View};
+use super::update::Effect;
 
 fn fixture(name: &str, width: u16, height: u16) -> Driver {
     Driver::open(&[format!("{}/fixtures/anr/{name}.txt", env!("CARGO_MANIFEST_DIR")).into()], width, height)
@@ -94,7 +95,7 @@ fn help_and_the_palette_come_from_the_keymap() {
 fn the_export_asks_before_it_overwrites() {
     let mut demo = Driver::demo(160, 45);
     let path = demo.folder.path().join("t.md");
-    let save = |demo: &mut Driver| _ = demo.press("x ctrl-u").paste(&path.to_string_lossy()).press("enter");
+    let save = |demo: &mut Driver| _ = demo.press("x enter ctrl-u").paste(&path.to_string_lossy()).press("enter");
     save(&mut demo);
     assert!(std::fs::read_to_string(&path).unwrap().starts_with("# Main is blocked on `MailStore`"));
     std::fs::write(&path, "mine").unwrap();
@@ -143,7 +144,7 @@ fn markers_are_shown_as_a_diff_and_applied_only_when_confirmed() {
 
 #[test]
 fn the_leak_finding_opens_on_its_class_its_path_and_its_field() {
-    insta::assert_snapshot!(Driver::demo(160, 45).press("/ S y n c E v e n t s enter esc").text());
+    insta::assert_snapshot!(Driver::demo(160, 45).press("j").text());
 }
 
 #[test]
@@ -206,6 +207,16 @@ fn the_sql_console_shows_rows_and_survives_a_mistake() {
         .paste("SELECT name, dur FROM slice ORDER BY dur DESC")
         .press("enter")
         .shows(&["MailStore.saveAll", "5863000000"]);
+}
+
+#[test]
+fn marks_notes_the_title_and_the_choice_of_sections_reach_the_ticket() {
+    let mut demo = Driver::demo(160, 45);
+    demo.press("3 m a").paste("Holds it\r\nfor ages").press("esc").shows(&["★indexer"]);
+    demo.press("x j space e ctrl-u").paste("Inbox freezes").press("enter").shows(&["[ ] Evidence"]).press("y");
+    let [Effect::Copy(ticket)] = demo.effects.as_slice() else { panic!("nothing was copied") };
+    assert!(ticket.starts_with("# Inbox freezes\n") && !ticket.contains("## Evidence\n"));
+    assert!(ticket.contains("Marked: `thread indexer`\n\n> Holds it\n> for ages\n"));
 }
 
 #[test]

@@ -16,4 +16,5 @@ mod pty;
 mod support;
 #[cfg(unix)]
 mod terminal;
+mod ticket;
 mod trace;

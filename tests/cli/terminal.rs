@@ -67,3 +67,29 @@ fn without_colour_the_selection_is_still_reversed() {
             && cells().all(|cell| cell.fgcolor() == vt100::Color::Default)
     });
 }
+
+#[test]
+fn the_whole_job_on_the_demo_survives_being_killed() {
+    let sandbox = Sandbox::with_demo();
+    let mut pty = start(&sandbox, &["evidence"], &[]);
+    pty.shows("holds more MessageActivity").until(|screen, _| !screen.contents().lines().next().unwrap().contains('…'));
+    pty.shows("waits 5.62 s for MailStore").press("\r\r\r").shows("┏ 5 Source").shows("▶ 23");
+    pty.press("t").shows("┏ 2 Timeline").shows("› indexer").press("t").shows("┏ 4 Stack · indexer");
+    pty.press("1j").shows("▶  9").shows("SyncEvents.kt").press("aUnsubscribe in onDestroy").shows("onDestroy");
+    signal(&pty, "KILL");
+    pty.child.wait().unwrap();
+
+    std::fs::rename(sandbox.path("evidence/heap-3.hprof"), sandbox.path("evidence/heap-9.hprof")).unwrap();
+    let mut pty = start(&sandbox, &["evidence"], &[]);
+    pty.shows("✎● leak").until(|screen, _| !screen.contents().lines().next().unwrap().contains('…'));
+    pty.press("j")
+        .shows("Unsubscribe in onDestroy")
+        .press("x")
+        .shows("[x] Notes")
+        .press("\r")
+        .shows("Save the markdown as")
+        .press("\r");
+    pty.shows("Saved defrost-ticket.md").press("q").ends_restored(0);
+    assert_has(sandbox.read("defrost-ticket.md"), &["> Unsubscribe in onDestroy"]);
+    assert_eq!(sandbox.read("defrost-ticket.md"), sandbox.out(&["export", "evidence"]));
+}

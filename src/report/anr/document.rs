@@ -15,20 +15,31 @@ const MOST_LOAD: usize = 6;
 
 impl AnrReport {
     pub fn document(&self) -> Document {
-        let sections = [
+        let closing = vec![
+            self.place_section(),
+            self.device_section(),
+            Section::new("What this report does not say").bullets(self.limits.clone()),
+        ];
+        Document::new(self.verdict.summary.clone(), [self.verdict_sections(), self.thread_sections(), closing].concat())
+    }
+
+    pub fn verdict_sections(&self) -> Vec<Section> {
+        let (evidence, advice) = (self.verdict.evidence.clone(), self.verdict.advice.clone());
+        vec![
             Section::new("").bullets(self.facts()),
-            Section::new("Evidence").bullets(self.verdict.evidence.clone()),
-            Section::new("What to try").bullets(self.verdict.advice.clone()),
+            Section::new("Evidence").bullets(evidence),
+            Section::new("What to try").bullets(advice),
+        ]
+    }
+
+    pub fn thread_sections(&self) -> Vec<Section> {
+        vec![
             self.chain_section(),
             self.binder_section(),
             self.main_section(),
             self.lead_section(),
             self.working_section(),
-            self.place_section(),
-            self.device_section(),
-            Section::new("What this report does not say").bullets(self.limits.clone()),
-        ];
-        Document::new(self.verdict.summary.clone(), sections)
+        ]
     }
 
     /// The app, the build and the ANR's type.
@@ -148,7 +159,7 @@ impl AnrReport {
         ))
     }
 
-    fn device_section(&self) -> Section {
+    pub fn device_section(&self) -> Section {
         let row =
             |row: &crate::anr::model::CpuRow| vec![code(&row.process), prose!("{}", row.pid), prose!("{}%", row.share)];
         Section::new("The device")

@@ -34,14 +34,7 @@ impl HeapReport {
             Section::new("").bullets(self.warnings.iter().map(|warning| prose!("Warning: {warning}"))),
             self.snapshot_section(),
         ];
-        if self.snapshots.len() == 1 {
-            let row = |class: &ClassSeries| {
-                vec![grouped(class.counts[0]).into(), bytes(class.bytes[0]).into(), code(&class.class_name)]
-            };
-            let table =
-                Section::new("Classes").table(&["Count>", "Bytes>", "Class"], self.classes.iter().take(top).map(row));
-            sections.push(table.paragraphs(more(self.classes.len(), top, "class")));
-        }
+        sections.extend((self.snapshots.len() == 1).then(|| self.class_section(top)));
         for step in &self.steps {
             let table = Section::new(&format!("Step {} → {}", step.from_index, step.to_index));
             let table = table.table(
@@ -67,6 +60,16 @@ impl HeapReport {
         }
         sections.extend(self.native_context.as_ref().map(|context| context.section()));
         Document::new(self.title(), sections)
+    }
+
+    /// Of the first dump.
+    pub fn class_section(&self, top: usize) -> Section {
+        let row = |class: &ClassSeries| {
+            vec![grouped(class.counts[0]).into(), bytes(class.bytes[0]).into(), code(&class.class_name)]
+        };
+        let table =
+            Section::new("Classes").table(&["Count>", "Bytes>", "Class"], self.classes.iter().take(top).map(row));
+        table.paragraphs(more(self.classes.len(), top, "class"))
     }
 
     pub fn snapshot_section(&self) -> Section {

@@ -97,6 +97,18 @@ fn overlay_hints(state: &State, overlay: &Overlay) -> Vec<(String, &'static str)
     match overlay {
         Overlay::Menu(_) => fixed(&[("type", "to narrow"), ("up down", "move"), ("enter", "choose"), ("esc", "close")]),
         Overlay::Prompt(_) => Vec::new(),
+        Overlay::Note(_) => fixed(&[("type", "and it is saved"), ("esc", "done")]),
+        Overlay::Ticket(_) => {
+            let words = [
+                (Action::Mark, "include"),
+                (Action::Edit, "title"),
+                (Action::Copy, "copy"),
+                (Action::PageDown, "scroll"),
+                (Action::Open, "save"),
+                (Action::Back, "close"),
+            ];
+            words.map(|(action, word)| (key(action), word)).into()
+        }
         Overlay::Page(page) => {
             let offer = page.offer.as_ref().map(|(verb, _)| (key(Action::Open), *verb));
             let scroll = (format!("{} {}", key(Action::Down), key(Action::Up)), "scroll");
@@ -113,6 +125,11 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
     let conditional = [
         (Action::NextMatch, is_filtered),
         (Action::Back, can_go_back || state.loading.is_some() || state.console.is_running()),
+        (
+            Action::Jump,
+            state.investigation.joins.trace.is_some() && matches!(state.here.view, View::Freeze | View::Trace),
+        ),
+        (Action::Annotate, matches!(pane, Pane::Findings | Pane::Threads | Pane::Chain | Pane::Classes)),
         (Action::NextView, View::available(&state.investigation).len() > 1),
         (
             Action::RawNames,

@@ -1,13 +1,15 @@
 //! Menus, prompts and pages, over the panes.
 
-use ratatui::layout::{Constraint, Margin, Rect};
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::widgets::Widget;
 
 use super::Canvas;
+use crate::ticket::LONGEST;
 use crate::tui::layout;
-use crate::tui::overlay::{Menu, Overlay, Page, Prompt};
+use crate::tui::overlay::{Menu, NoteEditor, Overlay, Page, Preview, Prompt};
 use crate::tui::styled::{Styled, styled};
 use crate::tui::theme::Role;
+use crate::units::grouped;
 
 fn centred(screen: Rect, width: usize, height: usize) -> Rect {
     let length = |wanted: usize| Constraint::Length(u16::try_from(wanted).unwrap_or(u16::MAX));
@@ -30,6 +32,8 @@ impl Canvas<'_> {
             Overlay::Menu(menu) => self.menu(menu),
             Overlay::Prompt(prompt) => self.prompt(prompt, footer),
             Overlay::Page(page) => self.page(page),
+            Overlay::Note(editor) => self.note(editor),
+            Overlay::Ticket(preview) => self.ticket(preview),
         }
     }
 
@@ -64,6 +68,49 @@ impl Canvas<'_> {
         if !rest.is_empty() {
             prompt.input.render(rest, self.buffer);
         }
+    }
+
+    fn note(&mut self, editor: &NoteEditor) {
+        let area = centred(self.state.screen, 90, 12);
+        self.clear(area);
+        self.frame(
+            area,
+            true,
+            styled(Role::Title, "Note").and(Role::Muted, " · ").and(Role::Text, &editor.topic.about),
+            Default::default(),
+        );
+        if !area.is_empty() {
+            editor.input.render(layout::inside(area), self.buffer);
+        }
+    }
+
+    fn ticket(&mut self, preview: &Preview) {
+        let Some(ticket) = &self.state.ticket else { return };
+        let area = layout::bands(self.state.screen)[1];
+        let [list, text] =
+            Layout::horizontal([Constraint::Length((area.width / 3).min(38)), Constraint::Fill(1)]).areas(area);
+        self.clear(area);
+        self.frame(list, true, styled(Role::Title, "Sections"), Default::default());
+        let (inside, size) = (
+            layout::inside(list),
+            format!("{} of {} characters", grouped(preview.characters as u64), grouped(LONGEST as u64)),
+        );
+        for (y, (at, part)) in ticket
+            .parts
+            .iter()
+            .enumerate()
+            .skip((preview.selected + 1).saturating_sub(inside.height.into()))
+            .enumerate()
+        {
+            let line = styled(Role::Good, if part.is_chosen { " [x] " } else { " [ ] " })
+                .and(Role::Text, part.name())
+                .fit(inside.width.into());
+            if at == preview.selected { self.selection(inside, y, line) } else { self.line(inside, y, &line) }
+        }
+        self.frame(text, false, styled(Role::Text, "Ticket"), [Styled::default(), styled(Role::Muted, size)]);
+        let inside = layout::inside(text).inner(Margin::new(1, 0));
+        let rows = preview.lines.iter().skip(preview.scroll).flat_map(|line| line.clone().wrap(inside.width.into(), 2));
+        self.lines(inside, &rows.take(inside.height.into()).collect::<Vec<_>>());
     }
 
     fn page(&mut self, page: &Page) {

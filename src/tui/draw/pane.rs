@@ -60,7 +60,10 @@ impl Canvas<'_> {
                 true if row == selected && pane != Pane::Source => styled(Role::Key, '›'),
                 _ => styled(Role::Text, ' '),
             };
-            let line = pointer.and(Role::Text, " ").then(line);
+            let note =
+                state.topic(pane, row).filter(|_| is_first_line).and_then(|topic| state.investigation.note(&topic));
+            let line =
+                pointer.and(Role::Warning, note.map_or(" ", |note| if note.marked { "★" } else { "✎" })).then(line);
             // A whole finding in reverse video would lose the colours that make it readable at a glance.
             if row == selected && is_focused && pane == Pane::Findings {
                 self.line(area, y, &line);

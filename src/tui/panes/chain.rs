@@ -3,18 +3,19 @@
 use std::collections::HashSet;
 
 use super::threads::frame_text;
+use crate::investigation::TraceJoin;
 use crate::report::anr::{AnrReport, ChainView, SharedThread, ThreadView};
-use crate::text::Prose;
 use crate::tui::styled::{Styled, styled};
 use crate::tui::table::{Row, Table};
 use crate::tui::theme::Role;
+use crate::units::duration;
 
 const MOST_WAITERS: usize = 3;
 /// Deeper links stay at this depth, so that a long chain does not walk off the pane.
 const DEEPEST: usize = 4;
 
-pub fn table(report: &AnrReport) -> Table {
-    let mut tree = Tree { report, rows: Vec::new(), depth: 0, loops: HashSet::new() };
+pub fn table(report: &AnrReport, join: Option<&TraceJoin>) -> Table {
+    let mut tree = Tree { report, join, rows: Vec::new(), depth: 0, loops: HashSet::new() };
     if let Some(main) = report.main.as_ref().filter(|_| !report.chains.first().is_some_and(|chain| chain.blocks_main)) {
         tree.thread("", main, Role::Warning);
         tree.caption(styled(
@@ -41,6 +42,7 @@ pub fn table(report: &AnrReport) -> Table {
 
 struct Tree<'a> {
     report: &'a AnrReport,
+    join: Option<&'a TraceJoin>,
     rows: Vec<Row>,
     depth: usize,
     /// The lowest thread of each loop that has been drawn.
@@ -69,9 +71,19 @@ impl Tree<'_> {
     }
 
     fn waits(&mut self, waiter: &ThreadView) {
-        self.caption(
-            styled(Role::Text, "waits for ").then((&waiter.wanted_monitor()).into()).and(Role::Text, ", held by"),
-        );
+        self.caption(self.waiting(waiter));
+    }
+
+    fn waiting(&self, waiter: &ThreadView) -> Styled {
+        let measured = |join: &TraceJoin| {
+            Some(format!(
+                "{}{} ",
+                duration(join.waits.get(&waiter.index)?.length()),
+                if join.is_guess { " (a guess)" } else { "" }
+            ))
+        };
+        let start = styled(Role::Text, "waits ").and(Role::Danger, self.join.and_then(measured).unwrap_or_default());
+        start.and(Role::Text, "for ").then((&waiter.wanted_monitor()).into()).and(Role::Text, ", held by")
     }
 
     fn chain(&mut self, chain: &ChainView) {
@@ -110,10 +122,7 @@ impl Tree<'_> {
         }
         for (at, member) in members.iter().enumerate() {
             self.thread(if at == 0 { "╭▶ " } else { "│  " }, member, Role::Danger);
-            let wanted: &Prose = &member.wanted_monitor();
-            self.rows.push(Row::caption(
-                self.indent("│    ").and(Role::Text, "waits for ").then(wanted.into()).and(Role::Text, ", held by"),
-            ));
+            self.rows.push(Row::caption(self.indent("│    ").then(self.waiting(member))));
         }
         self.rows.push(Row::caption(
             self.indent("╰─ ").and(Role::Text, format!("{} again: ", members[0].name)).and(Role::Danger, "deadlock"),

@@ -177,7 +177,9 @@ impl Pane {
         let waiting = || Table::because("Nothing has been read yet.");
         match self {
             Self::Findings => findings::table(state),
-            Self::Chain => anr.map_or_else(waiting, chain::table),
+            Self::Chain => {
+                anr.map_or_else(waiting, |report| chain::table(report, state.investigation.joins.trace.as_ref()))
+            }
             Self::Threads => anr.map_or_else(waiting, |report| threads::table(state, report)),
             Self::Stack => threads::stack(state),
             Self::Source => source::table(state),

@@ -1,7 +1,6 @@
 //! What each action does when no overlay is open.
 
-use super::{Effect, lists, menus, navigate, trace};
-use crate::report::markdown;
+use super::{Effect, lists, menus, navigate, ticket, trace};
 use crate::tui::action::Action;
 use crate::tui::jobs::Job;
 use crate::tui::overlay::{Prompt, Purpose};
@@ -49,9 +48,16 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         Action::NextMatch => lists::seek(state, 1, true),
         Action::PreviousMatch => lists::seek(state, 1, false),
         Action::SortNext | Action::SortPrevious | Action::SortReverse => lists::sort(state, action),
-        Action::Export => state.overlay = Some(Prompt::open(Purpose::SaveAs, "defrost-ticket.md")),
+        Action::Export | Action::CopyTicket if state.investigation.is_empty() => {
+            state.complain("There is no evidence to make a ticket of yet.")
+        }
+        Action::Export | Action::CopyTicket => {
+            return Some(Effect::Run(Job::Ticket { is_copied: action == Action::CopyTicket }));
+        }
+        Action::Mark => return ticket::mark(state),
+        Action::Annotate => ticket::annotate(state),
+        Action::Jump => trace::jump(state),
         Action::Copy => return selection_text(state).map(Effect::Copy),
-        Action::CopyTicket => return Some(Effect::Copy(ticket(state))),
         Action::Edit => return edit(state),
         Action::Details => state.overlay = menus::details(state),
         Action::Help => state.overlay = Some(menus::help(state)),
@@ -86,10 +92,6 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         Action::PickProcess => state.overlay = menus::processes(state),
     }
     None
-}
-
-pub fn ticket(state: &State) -> String {
-    markdown::render(&state.investigation.document())
 }
 
 /// The whole text, however little of it the pane had room for.

@@ -6,6 +6,7 @@ mod menus;
 mod mouse;
 mod navigate;
 mod overlay;
+mod ticket;
 mod trace;
 
 use std::path::PathBuf;
@@ -26,10 +27,12 @@ use crate::error::{Error, Result};
 use crate::heap::graph::{ObjectIx, TOP};
 use crate::heap::leaks::paths::Holder;
 use crate::investigation::Update;
+use crate::notes::Notes;
 use crate::report::mark::MarkReport;
 use crate::report::object::ObjectView;
 use crate::report::trace::query::QueryReport;
 use crate::source::Place;
+use crate::ticket::Ticket;
 
 /// What a job reports.
 pub enum Message {
@@ -44,6 +47,12 @@ pub enum Message {
     Placed(Holder, Option<Place>),
     /// To the query with this number.
     Answer(u64, Result<QueryReport>),
+    /// All the notes under one SHA-256.
+    Notes(String, Notes),
+    Ticket {
+        ticket: Ticket,
+        is_copied: bool,
+    },
     Planned(MarkReport),
     Done(String),
     Failed(Error),
@@ -91,13 +100,7 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
         Message::Update(update) => navigate::take_in(state, update),
         Message::Loaded => {
             state.loading = None;
-            effect = state
-                .investigation
-                .problems
-                .first()
-                .filter(|_| state.investigation.is_empty())
-                .cloned()
-                .map(Effect::Fail);
+            effect = state.investigation.is_empty().then(|| Effect::Fail(state.investigation.failure()));
         }
         Message::Source(path, SourceText::Requested) => drop(state.sources.remove(&path)),
         Message::Source(path, text) => drop(state.sources.insert(path, text)),
@@ -112,6 +115,12 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
             state.notice = None;
         }
         Message::Answer(..) => {}
+        Message::Notes(sha256, notes) => ticket::take_notes(state, sha256, notes),
+        Message::Ticket { ticket, is_copied: true } => effect = Some(Effect::Copy(ticket.render())),
+        Message::Ticket { ticket, .. } => {
+            state.ticket = Some(ticket);
+            ticket::preview(state, 0);
+        }
         Message::Planned(report) => state.overlay = Some(menus::markers(report)),
         Message::Done(news) => state.tell(news),
         Message::Failed(error) => state.complain(error),

@@ -31,8 +31,7 @@ pub fn take_in(state: &mut State, update: Update) {
         state.here.subject.viewport.frame(traces.runs[0].window);
     }
     state.investigation.apply(update);
-    state.findings = state.investigation.findings();
-    state.generation += 1;
+    state.refresh_findings();
     if is_awaited {
         return show_other_freeze(state);
     }
@@ -75,7 +74,7 @@ pub fn follow(state: &mut State, pane: Pane) {
 
 pub fn show(state: &mut State, target: &Target) {
     match *target {
-        Target::TraceRow(_) | Target::Timeline => {
+        Target::TraceRow(_) | Target::Timeline | Target::OnTimeline(_) => {
             enter_view(state, View::Trace);
             super::trace::show(state, target);
         }

@@ -1,11 +1,13 @@
 //! Keys while an overlay is open. Each handler puts the overlay back unless it closes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::{Effect, actions, lists, navigate};
+use super::{Effect, actions, lists, navigate, ticket};
+use crate::files;
 use crate::text::printable;
+use crate::ticket::Ticket;
 use crate::tui::action::Action;
 use crate::tui::draw;
 use crate::tui::jobs::Job;
@@ -18,11 +20,19 @@ pub fn key(state: &mut State, overlay: Overlay, key: KeyEvent) -> Option<Effect>
     match overlay {
         Overlay::Menu(menu) => menu_key(state, menu, key),
         Overlay::Prompt(prompt) => prompt_key(state, prompt, key),
+        Overlay::Note(editor) => ticket::note_key(state, editor, key),
+        Overlay::Ticket(preview) => ticket::preview_key(state, preview, key),
         Overlay::Page(page) => page_action(state, page, state.settings.keymap.action(key.into())),
     }
 }
 
 pub fn paste(state: &mut State, text: &str) -> Option<Effect> {
+    if let Some(Overlay::Note(mut editor)) = state.overlay.take_if(|open| matches!(open, Overlay::Note(_))) {
+        editor
+            .input
+            .insert_str(text.replace("\r\n", "\n").split(['\n', '\r']).map(printable).collect::<Vec<_>>().join("\n"));
+        return ticket::keep(state, editor);
+    }
     match &mut state.overlay {
         Some(Overlay::Menu(menu)) => menu.query.extend(printable(text).chars().take(200)),
         Some(Overlay::Prompt(prompt)) => {
@@ -60,8 +70,15 @@ fn menu_key(state: &mut State, mut menu: Menu, key: KeyEvent) -> Option<Effect> 
 fn prompt_key(state: &mut State, mut prompt: Prompt, key: KeyEvent) -> Option<Effect> {
     match (key.code, prompt.purpose) {
         (KeyCode::Esc, Purpose::Filter) => set_filter(state, String::new()),
+        (KeyCode::Esc, Purpose::Title | Purpose::SaveAs) => ticket::preview(state, 0),
+        (KeyCode::Enter, Purpose::Title) => {
+            state.ticket.as_mut()?.title = printable(&prompt.text()).chars().take(500).collect::<String>().into();
+            ticket::preview(state, 0);
+        }
         (KeyCode::Esc, _) | (KeyCode::Enter, Purpose::Filter) => {}
-        (KeyCode::Enter, Purpose::SaveAs) => return Some(save(state, PathBuf::from(prompt.text().trim()), false)),
+        (KeyCode::Enter, Purpose::SaveAs) => {
+            return Some(save(state, files::resolve(Path::new(""), prompt.text().trim()), false));
+        }
         (KeyCode::Enter, Purpose::Sql) => return super::trace::ask(state, prompt.text()),
         (code, purpose) => {
             match code {
@@ -108,7 +125,7 @@ pub fn page_action(state: &mut State, mut page: Page, action: Option<Action>) ->
 }
 
 fn save(state: &State, path: PathBuf, may_overwrite: bool) -> Effect {
-    Effect::Run(Job::Save { path, text: actions::ticket(state), may_overwrite })
+    Effect::Run(Job::Save { path, text: state.ticket.as_ref().map(Ticket::render).unwrap_or_default(), may_overwrite })
 }
 
 pub fn run(state: &mut State, command: Command) -> Option<Effect> {

@@ -12,6 +12,9 @@ use crate::tui::state::State;
 /// Brings the timeline to a row's longest occurrence, in the run that is shown if that has it.
 pub fn show(state: &mut State, target: &Target) {
     let Some(traces) = state.investigation.traces.clone() else { return };
+    if let Target::OnTimeline(thread) = *target {
+        return show_thread(state, thread);
+    }
     let viewport = &mut state.here.subject.viewport;
     let row = if let Target::TraceRow(index) = target { traces.report.row(*index) } else { None };
     let seen = row.and_then(|row| row.sightings.iter().find(|seen| seen.run == viewport.run).or(row.sightings.first()));
@@ -29,6 +32,54 @@ pub fn show(state: &mut State, target: &Target) {
     navigate::show_source(state, row.and_then(|row| row.code.iter().find_map(|code| code.place.clone())));
     lists::refresh(state);
     lists::select(state, Pane::Detectors, |other| other == target);
+}
+
+/// One of the report's threads, during main's wait.
+fn show_thread(state: &mut State, thread: usize) {
+    let investigation = &state.investigation;
+    let (Some(join), Some(traces), Some(report)) =
+        (&investigation.joins.trace, &investigation.traces, investigation.anr())
+    else {
+        return;
+    };
+    let wait = join.waits.get(&thread).or_else(|| join.waits.get(&report.main.as_ref()?.index));
+    let lane = state.lanes[join.run].iter().position(|lane| Some(&lane.thread) == join.threads.get(&thread));
+    let viewport = &mut state.here.subject.viewport;
+    (viewport.run, viewport.lane) = (join.run, lane.unwrap_or(0));
+    viewport.frame(wait.copied().unwrap_or(traces.runs[join.run].window));
+    let place = report.all.get(thread).and_then(|thread| thread.nearest_frame()?.place.clone());
+    navigate::show_source(state, place);
+}
+
+pub fn jump(state: &mut State) {
+    let (subject, investigation) = (&state.here.subject, &state.investigation);
+    let Some(join) = &investigation.joins.trace else {
+        return state.complain("That needs a report and a trace of the same app.");
+    };
+    let (target, focus) = if state.here.view == View::Trace {
+        let lane =
+            state.lanes[subject.viewport.run].get(subject.viewport.lane).filter(|_| subject.viewport.run == join.run);
+        let thread = join
+            .threads
+            .iter()
+            .filter(|(_, traced)| lane.is_some_and(|lane| lane.thread == **traced))
+            .map(|(thread, _)| *thread)
+            .min();
+        (
+            investigation
+                .anr()
+                .and_then(|report| thread.map_or(report.culprit(), |thread| report.all.get(thread)))
+                .map(|thread| thread.target()),
+            Pane::Stack,
+        )
+    } else {
+        (Some(Target::OnTimeline(subject.thread)), Pane::Timeline)
+    };
+    if let Some(target) = target {
+        navigate::remember(state);
+        navigate::show(state, &target);
+        state.here.focus = focus;
+    }
 }
 
 /// Returns whether the action is one of the timeline's.

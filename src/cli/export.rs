@@ -1,0 +1,81 @@
+//! `defrost export`.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use super::anr::ChoiceArgs;
+use super::{Context, Outcome, output};
+use crate::error::{Error, Result};
+use crate::files;
+use crate::investigation::{Investigation, Request, Task};
+use crate::report::{
+    SCHEMA, anr::AnrReport, group::GroupReport, heap::HeapReport, leaks::LeakReport, trace::TraceReport,
+};
+use crate::text::Prose;
+use crate::ticket::Ticket;
+
+/// Write the ticket for all the evidence, with your saved notes
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  defrost export evidence/ -o ticket.md\n  defrost export anr.txt trace.perfetto-trace | pbcopy"
+)]
+pub struct Args {
+    /// Any mix of evidence, and folders of it
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Write the markdown here instead of printing it
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    choice: ChoiceArgs,
+}
+
+#[derive(Serialize)]
+struct Export<'a> {
+    schema: u32,
+    title: &'a Prose,
+    markdown: &'a str,
+    anr: Option<&'a AnrReport>,
+    group: Option<&'a GroupReport>,
+    analyze: Option<&'a TraceReport>,
+    heap: Option<&'a HeapReport>,
+    leaks: Option<&'a LeakReport>,
+    unread: Vec<String>,
+}
+
+pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let mut request = Request { choice: args.choice.choice(), ..context.request() };
+    request.add(&args.paths)?;
+    ticket(&request, args.output.as_deref(), context)
+}
+
+pub fn ticket(request: &Request, file: Option<&Path>, context: &Context) -> Result<Outcome> {
+    if let Some(file) = file.filter(|file| request.holds(file)) {
+        return Err(Error::new("it is one of the inputs", "Name another file for the ticket.").in_file(file.display()));
+    }
+    let mut task =
+        Task { request, progress: &output::progress(), known: Investigation::default(), listener: &mut |_| {} };
+    task.load_all();
+    let found = task.known;
+    if found.is_empty() {
+        return Err(found.failure());
+    }
+    found.problems.iter().for_each(output::warn);
+    let ticket = Ticket::of(&found, request);
+    let markdown = ticket.render();
+    file.map_or(Ok(()), |file| files::write_whole(file, markdown.as_bytes()))?;
+    let export = Export {
+        schema: SCHEMA,
+        title: &ticket.title,
+        markdown: &markdown,
+        anr: found.anr(),
+        group: found.groups.as_deref(),
+        analyze: found.traces.as_ref().map(|traces| &traces.report),
+        heap: found.heap.as_deref(),
+        leaks: found.leaks.as_ref().map(|leaks| &leaks.report),
+        unread: found.problems.iter().map(ToString::to_string).collect(),
+    };
+    context.emit_text(&export, || if file.is_some() { String::new() } else { markdown.clone() })?;
+    Ok(Outcome::Done)
+}

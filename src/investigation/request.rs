@@ -1,0 +1,93 @@
+//! What the user asked to have read, and with which settings.
+
+use std::path::{Path, PathBuf};
+
+use sha2::{Digest, Sha256};
+
+use super::Evidence;
+use crate::anr::scene::Choice;
+use crate::config::Config;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::input::{self, Kind};
+use crate::mapping::Mappings;
+use crate::notes::Store;
+use crate::text::hex;
+use crate::trace::engine::Engine;
+
+/// In a folder, these are the project's own files rather than evidence.
+const NOT_EVIDENCE: [&str; 11] =
+    ["kt", "kts", "java", "xml", "yml", "yaml", "md", "gradle", "properties", "pro", "toml"];
+
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    pub evidence: Vec<Evidence>,
+    pub root: PathBuf,
+    pub config: Config,
+    pub choice: Choice,
+    pub mapping: Option<PathBuf>,
+    pub auto_mapping: bool,
+    pub engine: Engine,
+    pub store: Store,
+}
+
+impl Request {
+    /// Fails on a named path that cannot be opened, or that holds nothing that defrost reads.
+    pub fn add(&mut self, paths: &[PathBuf]) -> Result<()> {
+        let named: std::collections::HashSet<_> = paths.iter().collect();
+        let mut known: std::collections::HashSet<_> =
+            self.evidence.iter().map(|evidence| evidence.path.clone()).collect();
+        for mut path in input::expand(paths) {
+            let is_named = named.contains(&path);
+            // A pipe can be read only once, and the evidence is read several times.
+            if is_named && (input::is_stdin(&path) || (path.exists() && !path.is_file())) {
+                path = self.keep(&input::read(&path, input::TEXT_LIMIT)?)?;
+            }
+            let is_project_file = path.extension().is_some_and(|ending| NOT_EVIDENCE.iter().any(|it| ending == *it));
+            match input::sniff(&path) {
+                Ok(Kind::Binary) if is_named => {
+                    return Err(Kind::Binary.unexpected("evidence").in_file(path.display()));
+                }
+                Err(error) if is_named => return Err(error),
+                Ok(Kind::Binary) => {}
+                _ if (is_project_file && !is_named) || !known.insert(path.clone()) => {}
+                kind => self.evidence.push(Evidence { path, kind: kind.unwrap_or(Kind::Text) }),
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives pasted or piped evidence a file in the data folder, so that it can be opened again with its notes.
+    pub fn keep(&self, bytes: &[u8]) -> Result<PathBuf> {
+        let data = self.store.folder.as_ref().ok_or_else(|| {
+            Error::new("there is no folder to keep pasted evidence in", "Save it as a file, or set HOME.")
+        })?;
+        let path = data.join(format!("pasted/pasted-{}.txt", hex(&Sha256::digest(bytes)[..6])));
+        files::create_folder(&data.join("pasted"))?;
+        files::write_whole(&path, bytes).map(|()| path)
+    }
+
+    pub fn holds(&self, file: &Path) -> bool {
+        file.canonicalize().is_ok_and(|file| {
+            self.evidence.iter().any(|evidence| evidence.path.canonicalize().is_ok_and(|path| path == file))
+        })
+    }
+
+    /// The flag and the files among the evidence come first, then the search, then the config.
+    pub fn mappings(&self) -> Result<Mappings> {
+        let named: Vec<_> = self.mapping.iter().cloned().chain(self.paths_of(&[Kind::Mapping])).collect();
+        match &self.config.mapping {
+            _ if named.is_empty() && self.auto_mapping => Ok(Mappings::under(&self.root)),
+            Some(path) if named.is_empty() => Mappings::configured(path),
+            _ => Mappings::named(&named),
+        }
+    }
+
+    pub fn paths_of(&self, kinds: &[Kind]) -> Vec<PathBuf> {
+        self.evidence
+            .iter()
+            .filter(|evidence| kinds.contains(&evidence.kind))
+            .map(|evidence| evidence.path.clone())
+            .collect()
+    }
+}

@@ -1,0 +1,155 @@
+//! Marks and notes, kept in the user's data folder under the SHA-256 of the evidence that they are about.
+//!
+//! Every change is read, merged and written under a lock, so two workbenches lose nothing. A file that does not read
+//! as a known version is never written to.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use crate::files;
+
+const VERSION: u64 = 1;
+
+/// By a key that says what the note is on.
+pub type Notes = BTreeMap<String, Note>;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Note {
+    /// What it is on, in words, so that it can be shown even when a later release no longer finds that thing.
+    pub about: String,
+    pub marked: bool,
+    pub text: String,
+}
+
+#[derive(Serialize, Deserialize)]
+struct File {
+    version: u64,
+    notes: Notes,
+}
+
+/// Something that can carry a note.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Topic {
+    pub sha256: String,
+    pub key: String,
+    pub about: String,
+}
+
+pub enum Edit {
+    Mark(bool),
+    /// `base` is the text that the user was editing.
+    Write {
+        base: String,
+        text: String,
+    },
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Store {
+    /// The user's data folder, if there is one.
+    pub folder: Option<PathBuf>,
+}
+
+impl Store {
+    fn path(&self, sha256: &str) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(format!("notes/{sha256}.json")))
+    }
+
+    pub fn read(&self, sha256: &str) -> Result<Notes> {
+        self.path(sha256).map_or(Ok(Notes::new()), |path| read(&path))
+    }
+
+    /// Returns all of that evidence's notes as they now are, with any that another workbench has written.
+    pub fn change(&self, topic: &Topic, edit: Edit) -> Result<Notes> {
+        let path = self
+            .path(&topic.sha256)
+            .ok_or_else(|| Error::new("there is no folder to keep notes in", "Set HOME or XDG_DATA_HOME."))?;
+        let _lock = files::lock_beside(&path)?;
+        let mut notes = read(&path)?;
+        let note = notes.entry(topic.key.clone()).or_default();
+        note.about.clone_from(&topic.about);
+        match edit {
+            Edit::Mark(marked) => note.marked = marked,
+            Edit::Write { base, text } => note.text = merged(&base, text, &note.text),
+        }
+        notes.retain(|_, note| note.marked || !note.text.is_empty());
+        let file = File { version: VERSION, notes };
+        files::write_json(&path, &file).map(|()| file.notes)
+    }
+}
+
+/// Our edit of `base`, with whatever else has been stored since.
+fn merged(base: &str, ours: String, stored: &str) -> String {
+    if stored == base || ours.contains(stored) {
+        ours
+    } else if !base.is_empty() && stored.contains(base) {
+        stored.replacen(base, &ours, 1)
+    } else {
+        format!("{stored}\n{ours}")
+    }
+}
+
+fn read(path: &Path) -> Result<Notes> {
+    Ok(files::read_versioned::<File>(path, VERSION)?.map(|file| file.notes).unwrap_or_default())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn store() -> (tempfile::TempDir, Store) {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("notes")).unwrap();
+        let store = Store { folder: Some(folder.path().to_owned()) };
+        (folder, store)
+    }
+
+    fn write(store: &Store, key: &str, base: &str, text: &str) -> Result<Notes> {
+        store.change(
+            &Topic { sha256: "ab".into(), key: key.into(), about: String::new() },
+            Edit::Write { base: base.into(), text: text.into() },
+        )
+    }
+
+    #[test]
+    fn version_1_opens_whole() {
+        let (_folder, store) = store();
+        std::fs::write(store.path("ab").unwrap(), include_str!("../fixtures/notes/version-1.json")).unwrap();
+        let expected =
+            Note { about: "thread indexer".into(), marked: true, text: "Holds the lock\nwhile it optimises.".into() };
+        assert_eq!(store.read("ab").unwrap().into_values().collect::<Vec<_>>(), [expected]);
+    }
+
+    #[test]
+    fn writers_at_the_same_time_lose_nothing() {
+        let (_folder, store) = store();
+        std::thread::scope(|scope| {
+            (0..16).for_each(|number| {
+                _ = scope.spawn({
+                    let store = &store;
+                    move || write(store, &number.to_string(), "", "x").unwrap()
+                })
+            })
+        });
+        assert_eq!(store.read("ab").unwrap().len(), 16);
+        [("", "mine"), ("", "yours"), ("mine", "mine, more")]
+            .iter()
+            .for_each(|(base, text)| _ = write(&store, "same", base, text));
+        assert_eq!(store.read("ab").unwrap()["same"].text, "mine, more\nyours");
+    }
+
+    #[test]
+    fn a_damaged_or_newer_file_is_reported_and_kept() {
+        let (_folder, store) = store();
+        for (contents, cause) in
+            [("{\"version\": 1, \"no", "damaged"), ("{\"version\": 2, \"notes\": {}}", "later release")]
+        {
+            std::fs::write(store.path("ab").unwrap(), contents).unwrap();
+            assert!(write(&store, "a", "", "x").unwrap_err().to_string().contains(cause));
+            assert_eq!(std::fs::read_to_string(store.path("ab").unwrap()).unwrap(), contents);
+        }
+    }
+}
