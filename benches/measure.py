@@ -96,7 +96,20 @@ class Workbench:
         pressed = time.perf_counter()
         os.write(self.master, key.encode())
         select.select([self.master], [], [], 5)
-        return self.drain(0.02) - pressed
+        # What a job draws later is not the key's answer, so the frame ends at the first pause.
+        answered = self.drain(0.001)
+        self.drain(0.1)
+        return answered - pressed
+
+    def idle_seconds(self, seconds: float) -> float:
+        """CPU time used while nothing is pressed. Linux only."""
+
+        def used() -> int:
+            return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{self.child.pid}/task").glob("*/schedstat"))
+
+        before = used()
+        time.sleep(seconds)
+        return (used() - before) / 1e9
 
     def close(self) -> None:
         self.child.kill()

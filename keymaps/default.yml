@@ -21,6 +21,7 @@ keys:
   copy: [y]
   copy_ticket: [Y]
   edit: [e]
+  add_file: [o]
   palette: [":"]
   help: ["?"]
   mouse: [M]

@@ -4,9 +4,8 @@ use std::path::PathBuf;
 
 use super::workbench::{self, Look};
 use super::{Context, Outcome, output};
-use crate::error::{Error, Result};
-use crate::investigation::Request;
-use crate::{demo, files};
+use crate::demo;
+use crate::error::Result;
 
 /// Open the workbench on a built-in app that froze
 #[derive(clap::Args)]
@@ -30,18 +29,5 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         output::print(&written.iter().map(|path| format!("{}\n", path.display())).collect::<String>())?;
         return Ok(Outcome::Done);
     }
-    // The cache outlives the run, so that an editor which was handed a file still finds it.
-    let cached =
-        files::cache_folder().map(|cache| cache.join("demo")).and_then(|root| Some((demo::refresh(&root).ok()?, root)));
-    let scratch;
-    let (evidence, root) = match cached {
-        Some(cached) => cached,
-        None => {
-            scratch = tempfile::tempdir().map_err(|error| Error::writing(std::env::temp_dir().display(), &error))?;
-            (demo::refresh(scratch.path())?, scratch.path().to_owned())
-        }
-    };
-    let mut request = Request { root, engine: context.engine(), store: context.request().store, ..Request::default() };
-    request.add(&evidence)?;
-    workbench::open(request, &args.look, context)
+    workbench::open(demo::request(&context.request())?, &args.look, context)
 }

@@ -1,5 +1,6 @@
 //! The command line: arguments in, exit code out.
 
+mod about;
 mod analyze;
 mod anr;
 mod compare;
@@ -30,6 +31,8 @@ Examples:
   defrost demo                       try the workbench on a built-in app
   defrost anr.txt                    open a report, from the app's checkout
   defrost anr anr.txt --json         the same answer for a script
+  defrost 1.hprof 2.hprof 3.hprof    find what holds the memory
+  defrost export evidence/ -o t.md   one ticket for all the evidence
 
 Exit codes: 0 done, 1 a check failed, 2 the input or the arguments cannot be used.";
 
@@ -59,6 +62,12 @@ enum Command {
     Query(query::Args),
     Export(export::Args),
     Doctor(doctor::Args),
+    Config(about::Config),
+    Completions(about::Completions),
+    /// Print the man page
+    Man,
+    /// Print the licences of defrost and of the grammars built into it
+    Licenses,
 }
 
 /// How a command that ran to its end turned out.
@@ -99,7 +108,13 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli, facts: &mut run_log::Facts) -> Result<Outcome> {
-    let context = Context::new(cli.options, matches!(cli.command, Some(Command::Probe(_) | Command::Doctor(_))))?;
+    let context = Context::new(
+        cli.options,
+        matches!(
+            cli.command,
+            Some(Command::Probe(_) | Command::Doctor(_) | Command::Config(_) | Command::Completions(_) | Command::Man)
+        ),
+    )?;
     match cli.command {
         Some(Command::Anr(args)) => anr::run(&args, &context),
         Some(Command::Demo(args)) => demo::run(&args, &context),
@@ -113,6 +128,10 @@ fn dispatch(cli: Cli, facts: &mut run_log::Facts) -> Result<Outcome> {
         Some(Command::Query(args)) => query::run(&args, &context),
         Some(Command::Export(args)) => export::run(&args, &context),
         Some(Command::Doctor(args)) => doctor::run(&args, &context, facts),
+        Some(Command::Config(args)) => about::config(&args, &context),
+        Some(Command::Completions(args)) => about::completions(&args),
+        Some(Command::Man) => about::man(),
+        Some(Command::Licenses) => about::licenses(),
         None => workbench::run(&cli.workbench, &context),
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use super::anr::ChoiceArgs;
 use super::{Context, Outcome, export};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::investigation::Request;
 use crate::tui::{self, Keymap, Settings, Theme};
 
@@ -59,6 +59,10 @@ impl Look {
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut request = Request { choice: args.choice.choice(), ..context.request() };
     request.add(&args.paths)?;
+    if request.evidence.is_empty() && !args.paths.is_empty() {
+        return Err(Error::new("it holds no evidence", "Name a report, a trace or a heap dump.")
+            .in_file(args.paths[0].display()));
+    }
     open(request, &args.look, context)
 }
 

@@ -1,12 +1,14 @@
 //! Plume, a made-up mail app, and the evidence of its freeze. All of it is in the binary.
 
 mod heap;
+mod reports;
 mod trace;
 
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
 use crate::files;
+use crate::investigation::Request;
 
 macro_rules! embedded {
     ($($path:expr),* $(,)?) => { &[$(($path, include_str!(concat!("../../fixtures/demo/", $path)))),*] };
@@ -38,7 +40,11 @@ fn contents(is_changed: bool) -> Vec<(String, Vec<u8>)> {
     let dumps = (0..3).map(|index| (format!("evidence/heap-{}.hprof", index + 1), heap::dump(index)));
     let traces =
         (0..5).map(|index| (format!("evidence/run-{}.perfetto-trace", index + 1), trace::run(index, is_changed)));
-    texts.chain(dumps).chain(traces).collect()
+    let reports = reports::all(text("evidence/anr.txt"))
+        .into_iter()
+        .zip(1..)
+        .map(|(report, number)| (format!("reports/anr-{number}.txt"), report.into()));
+    texts.chain(dumps).chain(traces).chain(reports).collect()
 }
 
 #[cfg(test)]
@@ -57,6 +63,22 @@ pub fn write(root: &Path, is_changed: bool) -> Result<Vec<PathBuf>> {
             .in_file(root.join(path).display()));
     }
     store(root, files)
+}
+
+/// The demo as an investigation, with the engine and the notes of `base`.
+pub fn request(base: &Request) -> Result<Request> {
+    let open = |root: PathBuf| {
+        let mut request =
+            Request { root, engine: base.engine.clone(), store: base.store.clone(), ..Request::default() };
+        request.add(&refresh(&request.root)?)?;
+        // It is always on offer, so it is no recent investigation.
+        Ok(Request { named: Vec::new(), ..request })
+    };
+    // Either folder outlives the run, so that an editor which was handed a file still finds it.
+    files::cache_folder().and_then(|cache| open(cache.join("demo")).ok()).map_or_else(
+        || open(tempfile::tempdir().map_err(|error| Error::writing(std::env::temp_dir().display(), &error))?.keep()),
+        Ok,
+    )
 }
 
 /// Makes a folder of our own hold the demo, and returns the evidence in it.

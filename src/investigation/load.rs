@@ -73,7 +73,10 @@ impl Task<'_> {
         }
         let load = |path: &Path| only.clone().map_or_else(|| anr::load(path, &self.known.mappings).map(Arc::new), Ok);
         let groups = Arc::new(GroupReport::read(&paths, load, self.progress)?);
-        let Some(example) = groups.groups.first().map(|group| group.example.clone()) else {
+        let members = || groups.groups.iter().flat_map(|group| &group.members);
+        let Some(example) =
+            members().find(|member| Some(&member.path) == self.request.added.as_ref()).or(members().next()).cloned()
+        else {
             let cause = format!("none of the {} holds an ANR", counted(paths.len(), "text file"));
             return Err(Error::new(cause, anr::HOW_TO_GET_STACKS).in_file(input::name_of(&paths[0])));
         };

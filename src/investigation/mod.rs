@@ -2,6 +2,7 @@
 
 mod join;
 mod load;
+pub mod offers;
 mod request;
 mod topics;
 

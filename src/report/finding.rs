@@ -35,6 +35,8 @@ pub enum Target {
         thread: usize,
         frame: Option<usize>,
     },
+    /// One of the things that an empty workbench offers to open.
+    Offer(usize),
     Group(usize),
     /// A row of the heap report's classes.
     Class(usize),

@@ -42,6 +42,7 @@ actions! {
         Copy "copy" "copy" "Copy the selection's text",
         CopyTicket "copy_ticket" "copy ticket" "Copy the ticket's markdown",
         Edit "edit" "edit" "Open the source line in your editor",
+        AddFile "add_file" "add file" "Add a file or a folder to the evidence",
         Palette "palette" "commands" "Find any command by name",
         Help "help" "help" "List the keys",
         Mouse "mouse" "mouse" "Turn mouse capture on or off",

@@ -3,7 +3,7 @@
 use crossterm::event::Event;
 use ratatui::layout::Rect;
 
-use super::jobs::{Job, Jobs};
+use super::jobs::Jobs;
 use super::state::{Settings, State};
 use super::update::{self, Effect, Message};
 use crate::investigation::Request;
@@ -15,9 +15,8 @@ pub struct App {
 
 impl App {
     pub fn start(request: Request, settings: Settings, screen: Rect) -> Self {
-        let mut app = Self { state: State { request, settings, screen, ..State::default() }, jobs: Jobs::new() };
-        app.receive(Message::Step("Reading".to_owned()));
-        app.jobs.start(Job::Load, &app.state);
+        let mut app = Self { state: State { settings, screen, ..State::default() }, jobs: Jobs::new() };
+        app.receive(Message::Begin(Box::new(request)));
         app
     }
 

@@ -10,11 +10,13 @@ use super::highlight::{self, SourceText};
 use super::state::State;
 use super::update::Message;
 use crate::anr::scene::Choice;
+use crate::config::Config;
 use crate::error::Result;
 use crate::files;
 use crate::heap::graph::ObjectIx;
 use crate::heap::leaks::paths::Holder;
-use crate::investigation::Task;
+use crate::investigation::offers::{self, Opened};
+use crate::investigation::{Request, Task};
 use crate::notes::{Edit, Topic};
 use crate::progress::{News, Progress};
 use crate::report::mark::MarkReport;
@@ -27,16 +29,31 @@ use crate::trace_processor::Session;
 
 pub enum Job {
     Load,
+    /// Looks for something to offer.
+    Survey,
+    /// Opens an offer, or the demo.
+    Take(Option<Opened>),
+    /// A path that was typed or dropped, or a report that was pasted.
+    Add(String),
     OpenReport(PathBuf, Choice),
     Source(PathBuf),
     PlaceField(Holder),
     Inspect(ObjectIx),
-    Query { trace: PathBuf, sql: String },
+    Query {
+        trace: PathBuf,
+        sql: String,
+    },
     Note(Topic, Edit),
-    Ticket { is_copied: bool },
+    Ticket {
+        is_copied: bool,
+    },
     PlanMarkers,
     ApplyMarkers(Plan),
-    Save { path: PathBuf, text: String, may_overwrite: bool },
+    Save {
+        path: PathBuf,
+        text: String,
+        may_overwrite: bool,
+    },
 }
 
 pub struct Jobs {
@@ -79,18 +96,38 @@ impl Jobs {
     }
 
     pub fn start(&mut self, job: Job, state: &State) {
+        // Whatever still runs is about the last evidence. With a new channel, nothing more is heard from it.
+        if matches!(job, Job::Load) {
+            self.cancel();
+            self.cancel_query();
+            (self.sender, self.messages) = mpsc::channel();
+        }
         let sender = self.sender.clone();
         // Nobody listens once the workbench has closed, and that is fine.
         let send = move |message| drop(sender.send(message));
         match job {
+            Job::Survey => {
+                self.investigate(state, Progress::silent(), |task| Ok(Some(Message::Offers(offers::all(task.request)))))
+            }
+            Job::Add(typed) => self.investigate(state, Progress::silent(), move |task| {
+                Ok(Some(Message::Begin(task.request.with(&typed)?.into())))
+            }),
+            Job::Take(opened) => self.investigate(state, Progress::silent(), |task| {
+                let Some(Opened { paths, root }) = opened else {
+                    return Ok(Some(Message::Begin(crate::demo::request(task.request)?.into())));
+                };
+                let mut request = Request { config: Config::load(&root, None)?, root, ..task.request.clone() };
+                request.add(&paths).map(|()| Some(Message::Begin(request.into())))
+            }),
             Job::Load => {
-                self.cancel();
                 let tell = send.clone();
                 self.loader = Progress::new(move |(News::Step(step) | News::Announcement(step))| {
                     tell(Message::Step(step.to_owned()))
                 });
                 self.investigate(state, self.loader.clone(), |task| {
                     task.load_all();
+                    // The list is a convenience, and failing to keep it is not worth a message.
+                    let _ = (!task.known.is_empty()).then(|| offers::remember(task.request));
                     Ok(Some(Message::Loaded))
                 });
             }

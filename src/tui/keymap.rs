@@ -12,8 +12,14 @@ use super::layered::{Layer, Library};
 use crate::error::Result;
 use crate::yaml;
 
-pub const KEYMAPS: Library =
-    Library { noun: "keymap", built_in: &[("default", include_str!("../../keymaps/default.yml"))] };
+pub const KEYMAPS: Library = Library {
+    noun: "keymap",
+    built_in: &[
+        ("default", include_str!("../../keymaps/default.yml")),
+        ("vim", include_str!("../../keymaps/vim.yml")),
+        ("emacs", include_str!("../../keymaps/emacs.yml")),
+    ],
+};
 
 const NAMED: [(&str, KeyCode); 16] = [
     ("enter", KeyCode::Enter),

@@ -37,6 +37,10 @@ impl Library {
         Ok(layers)
     }
 
+    pub fn text(&self, name: &str) -> Result<String> {
+        self.find(name).map(|layer| layer.text)
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &'static str> + use<> {
         self.built_in.iter().map(|(name, _)| *name)
     }

@@ -56,6 +56,7 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
             return [vec![(Pane::Findings, top)], column(state, &[(Pane::Groups, 2), (Pane::Members, 1)], rest)]
                 .concat();
         }
+        View::Start => return vec![(Pane::Offers, area)],
         View::Sql => return vec![(Pane::Findings, top), (Pane::Result, rest)],
         View::Trace => {
             let [timeline, below] = Layout::vertical([Fill(3), Fill(2)]).areas(rest);

@@ -4,8 +4,6 @@ mod action;
 mod app;
 mod clipboard;
 mod draw;
-#[cfg(test)]
-mod driver;
 mod editor;
 mod highlight;
 mod jobs;
@@ -29,12 +27,12 @@ use std::time::Duration;
 
 use app::App;
 use crossterm::event;
-pub use keymap::Keymap;
+pub use keymap::{KEYMAPS, Keymap};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
 pub use state::Settings;
 use terminal::Guard;
-pub use theme::Theme;
+pub use theme::{THEMES, Theme};
 use update::Effect;
 
 use crate::error::{Error, Result};

@@ -70,6 +70,7 @@ pub enum Purpose {
     SaveAs,
     Sql,
     Title,
+    AddFile,
 }
 
 impl Prompt {
@@ -82,6 +83,7 @@ impl Prompt {
             Purpose::Filter => "/",
             Purpose::Sql => "SQL: ",
             Purpose::Title => "Title: ",
+            Purpose::AddFile => "Add a file or folder: ",
             Purpose::SaveAs => "Save the markdown as: ",
         }
     }

@@ -17,6 +17,7 @@ use super::timeline::{Lane, Viewport};
 use crate::error::Result;
 use crate::heap::graph::ObjectIx;
 use crate::heap::leaks::paths::{Holder, PathIx};
+use crate::investigation::offers::Offer;
 use crate::investigation::{Investigation, Request};
 use crate::notes::Topic;
 use crate::report::anr::{FrameView, ThreadView};
@@ -95,6 +96,9 @@ pub struct State {
     /// For each trace.
     pub lanes: Vec<Vec<Lane>>,
     pub console: Console,
+    pub offers: Vec<Offer>,
+    /// The evidence came from inside the workbench, which then stays open if it cannot be read.
+    pub was_started_empty: bool,
     /// With the user's choice of parts and title, while it is being exported.
     pub ticket: Option<Ticket>,
     pub here: Position,

@@ -13,6 +13,9 @@ pub const THEMES: Library = Library {
     noun: "theme",
     built_in: &[
         ("terminal", include_str!("../../themes/terminal.yml")),
+        ("dark", include_str!("../../themes/dark.yml")),
+        ("light", include_str!("../../themes/light.yml")),
+        ("high-contrast", include_str!("../../themes/high-contrast.yml")),
         ("mono", include_str!("../../themes/mono.yml")),
     ],
 };

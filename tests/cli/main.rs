@@ -9,6 +9,7 @@ mod archives;
 mod conventions;
 mod group;
 mod heap;
+mod manual;
 mod mapping;
 mod mark;
 #[cfg(unix)]

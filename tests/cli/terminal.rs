@@ -5,14 +5,18 @@ use portable_pty::CommandBuilder;
 use crate::pty::Pty;
 use crate::support::*;
 
-pub fn start(sandbox: &Sandbox, args: &[&str], variables: &[(&str, &str)]) -> Pty {
-    let mut command = CommandBuilder::new(BINARY);
+fn start(sandbox: &Sandbox, args: &[&str], variables: &[(&str, &str)]) -> Pty {
+    Pty::start(command(BINARY, sandbox, args, variables), 160, 45)
+}
+
+fn command(program: &str, sandbox: &Sandbox, args: &[&str], variables: &[(&str, &str)]) -> CommandBuilder {
+    let mut command = CommandBuilder::new(program);
     command.args(args);
     command.cwd(sandbox.path(""));
     command.env_clear();
     sandbox.environment().into_iter().for_each(|(name, value)| command.env(name, value));
     variables.iter().for_each(|(name, value)| command.env(name, value));
-    Pty::start(command, 160, 45)
+    command
 }
 
 fn signal(pty: &Pty, name: &str) {
@@ -92,4 +96,45 @@ fn the_whole_job_on_the_demo_survives_being_killed() {
     pty.shows("Saved defrost-ticket.md").press("q").ends_restored(0);
     assert_has(sandbox.read("defrost-ticket.md"), &["> Unsubscribe in onDestroy"]);
     assert_eq!(sandbox.read("defrost-ticket.md"), sandbox.out(&["export", "evidence"]));
+}
+
+#[test]
+fn with_no_arguments_it_offers_nearby_evidence_and_then_what_was_opened() {
+    let sandbox = Sandbox::with_demo();
+    let mut pty = start(&sandbox, &[], &[]);
+    pty.shows("evidence/anr.txt")
+        .shows("Plume")
+        .press("/evidence/anr.txt\r\r")
+        .shows("▶ 23")
+        .until(|_, _| sandbox.home().join(".local/share/defrost/recent.json").exists());
+    pty.press("q").ends_restored(0);
+    start(&sandbox, &[], &[]).shows("recent").press("G\r").shows("holds more MessageActivity");
+}
+
+#[test]
+fn over_ssh_a_copy_goes_to_the_terminal_and_the_editor_gets_the_terminal_and_the_line() {
+    let sandbox = Sandbox::new();
+    let mut pty =
+        start(&sandbox, &["demo"], &[("SSH_TTY", "1"), ("VISUAL", "sh -c 'echo editing $0; read _; exit 3'")]);
+    pty.shows("▶ 23").press("y").shows("Sent ").until(|_, bytes| bytes.contains("\u{1b}]52;c;TWFpbiBpcyBibG9ja2Vk"));
+    pty.press("e")
+        .shows("editing +23")
+        .until(|screen, _| !screen.alternate_screen())
+        .press("\r")
+        .shows("from $VISUAL failed")
+        .shows("▶ 23");
+}
+
+#[test]
+fn ctrl_z_gives_the_shell_its_terminal_back_until_fg() {
+    let sandbox = Sandbox::new();
+    let mut shell = command("sh", &sandbox, &["-i"], &[("PS1", "ready> ")]);
+    shell.env("DEFROST", BINARY);
+    let mut pty = Pty::start(shell, 160, 45);
+    pty.shows("ready>")
+        .press("\"$DEFROST\" demo\r")
+        .shows("▶ 23")
+        .press("\u{1a}")
+        .until(|screen, _| !screen.alternate_screen() && screen.contents().contains("Stopped"));
+    pty.press("fg\r").shows("▶ 23").press("q").until(|screen, _| !screen.alternate_screen());
 }

@@ -15,7 +15,11 @@ impl Canvas<'_> {
     pub(super) fn header(&mut self, area: Rect) {
         let state = self.state;
         let mut line = styled(Role::Title, " defrost ");
-        for view in View::available(&state.investigation) {
+        // In a narrow header the other views' names give way to the breadcrumb.
+        for view in View::available(&state.investigation)
+            .into_iter()
+            .filter(|&view| area.width >= 100 || view == state.here.view)
+        {
             line = line
                 .and(Role::Text, " ")
                 .and(if view == state.here.view { Role::Selection } else { Role::Text }, format!(" {} ", view.name()));
@@ -58,6 +62,7 @@ fn subject(state: &State) -> Option<String> {
 fn breadcrumb(state: &State) -> Vec<String> {
     let crumbs = match state.here.view {
         View::Trace | View::Sql => [Some(format!("run {}", state.here.subject.viewport.run + 1)), None],
+        View::Start => [None, None],
         View::Heap => [
             state.class().map(|class| names::short_class(&class.class_name)),
             state.here.subject.field.as_ref().map(|it| it.field.to_string()),
@@ -141,13 +146,14 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
         ),
         (Action::PickProcess, has_choices && state.here.view == View::Freeze),
     ];
+    let skipped = if state.here.view == View::Start { 3 } else { 0 };
     let always = [Action::NextPane, Action::Export, Action::Zoom, Action::Palette, Action::Help, Action::Quit];
     let actions = pane
         .actions()
         .iter()
         .copied()
         .chain(conditional.into_iter().filter(|(_, applies)| *applies).map(|(action, _)| action))
-        .chain(always);
+        .chain(always.into_iter().skip(skipped));
     let word = |action: Action| {
         if action == Action::Back && (!can_go_back || state.console.is_running()) {
             "cancel"

@@ -123,6 +123,8 @@ fn in_ascii(symbol: char) -> Option<char> {
         '·' | '░' => Some('.'),
         '…' => Some('~'),
         '×' => Some('x'),
+        'Δ' => Some('d'),
+        '±' => Some('~'),
         '✎' => Some('%'),
         _ => None,
     })

@@ -6,6 +6,7 @@ mod groups;
 pub mod heap;
 mod objects;
 mod source;
+mod start;
 mod threads;
 mod trace;
 
@@ -26,6 +27,7 @@ pub enum View {
     Sql,
     Heap,
     Objects,
+    Start,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -46,6 +48,7 @@ pub enum Pane {
     Timeline,
     Detectors,
     Result,
+    Offers,
 }
 
 impl View {
@@ -67,6 +70,7 @@ impl View {
             Self::Groups => "Groups",
             Self::Trace => "Trace",
             Self::Sql => "SQL",
+            Self::Start => "Start",
             Self::Heap => "Heap",
             Self::Objects => "Objects",
         }
@@ -79,6 +83,7 @@ impl View {
             Self::Groups => &[Pane::Findings, Pane::Groups, Pane::Members],
             Self::Heap => &[Pane::Findings, Pane::Classes, Pane::Holders, Pane::Path, Pane::Source],
             Self::Trace => &[Pane::Findings, Pane::Timeline, Pane::Detectors, Pane::Source],
+            Self::Start => &[Pane::Offers],
             Self::Sql => &[Pane::Findings, Pane::Result],
             Self::Objects => &[Pane::Findings, Pane::Dominators, Pane::Values],
         }
@@ -118,6 +123,7 @@ impl Pane {
             Self::Timeline => "Timeline",
             Self::Detectors => "Detectors",
             Self::Result => "Result",
+            Self::Offers => "Open",
         }
     }
 
@@ -142,6 +148,7 @@ impl Pane {
                 Action::Sql,
             ],
             Self::Result => &[Action::Sql, Action::Filter, Action::SortNext, Action::Copy],
+            Self::Offers => &[Action::Open, Action::Filter, Action::AddFile],
             Self::Stack => &[Action::Open, Action::Filter, Action::Wrap, Action::Copy, Action::Instrument],
             Self::Source => &[Action::Edit, Action::Filter, Action::Wrap],
         }
@@ -153,7 +160,7 @@ impl Pane {
         state.generation.hash(&mut hasher);
         match self {
             Self::Findings => state.loading.is_some().hash(&mut hasher),
-            Self::Chain | Self::Groups | Self::Detectors => {}
+            Self::Chain | Self::Groups | Self::Detectors | Self::Offers => {}
             Self::Timeline => subject.viewport.run.hash(&mut hasher),
             Self::Result => (state.console.asked, state.console.result.is_some()).hash(&mut hasher),
             Self::Members => subject.group.hash(&mut hasher),
@@ -191,6 +198,7 @@ impl Pane {
                 state.investigation.traces.as_deref().map_or_else(waiting, |traces| trace::timeline(state, traces))
             }
             Self::Result => trace::result(state),
+            Self::Offers => start::table(state),
             Self::Holders => heap::holders(state),
             Self::Path => heap::path(state),
             Self::Dominators => objects::dominated(state),

@@ -54,6 +54,7 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         Action::Export | Action::CopyTicket => {
             return Some(Effect::Run(Job::Ticket { is_copied: action == Action::CopyTicket }));
         }
+        Action::AddFile => state.overlay = Some(Prompt::open(Purpose::AddFile, "")),
         Action::Mark => return ticket::mark(state),
         Action::Annotate => ticket::annotate(state),
         Action::Jump => trace::jump(state),

@@ -26,7 +26,8 @@ use super::theme::Role;
 use crate::error::{Error, Result};
 use crate::heap::graph::{ObjectIx, TOP};
 use crate::heap::leaks::paths::Holder;
-use crate::investigation::Update;
+use crate::investigation::offers::Offer;
+use crate::investigation::{Request, Update};
 use crate::notes::Notes;
 use crate::report::mark::MarkReport;
 use crate::report::object::ObjectView;
@@ -36,6 +37,8 @@ use crate::ticket::Ticket;
 
 /// What a job reports.
 pub enum Message {
+    Begin(Box<Request>),
+    Offers(Vec<Offer>),
     Step(String),
     Update(Update),
     /// The loader has nothing more to do.
@@ -96,6 +99,16 @@ pub fn input(state: &mut State, input: Input) -> Vec<Effect> {
 pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
     let mut effect = None;
     match message {
+        Message::Begin(request) => effect = Some(navigate::begin(state, *request)),
+        Message::Offers(offers) => (state.offers, state.generation) = (offers, state.generation + 1),
+        Message::Loaded if state.investigation.is_empty() && state.was_started_empty => {
+            let (failure, request) = (
+                state.investigation.failure(),
+                Request { evidence: Vec::new(), named: Vec::new(), ..state.request.clone() },
+            );
+            effect = Some(navigate::begin(state, request));
+            state.complain(failure);
+        }
         Message::Step(step) => state.loading = Some(step),
         Message::Update(update) => navigate::take_in(state, update),
         Message::Loaded => {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Effect, lists, menus};
 use crate::anr::scene::Choice;
 use crate::heap::leaks::suspects;
-use crate::investigation::Update;
+use crate::investigation::{Request, Update};
 use crate::report::finding::Target;
 use crate::report::group::Member;
 use crate::source::Place;
@@ -16,6 +16,24 @@ use crate::tui::state::{Position, State};
 use crate::tui::timeline::{self, Viewport};
 
 const LONGEST_HISTORY: usize = 200;
+
+/// Starts afresh on this evidence, or with none on the list of offers. Only the settings are kept.
+pub fn begin(state: &mut State, request: Request) -> Effect {
+    let is_empty = request.evidence.is_empty();
+    let (settings, was_started_empty) = (std::mem::take(&mut state.settings), state.was_started_empty || is_empty);
+    *state = State {
+        request,
+        settings,
+        was_started_empty,
+        screen: state.screen,
+        loading: (!is_empty).then(|| "Reading".to_owned()),
+        ..State::default()
+    };
+    if is_empty {
+        (state.here.view, state.here.focus) = (View::Start, Pane::Offers);
+    }
+    Effect::Run(if is_empty { Job::Survey } else { Job::Load })
+}
 
 /// Adds a report to what is shown.
 pub fn take_in(state: &mut State, update: Update) {
@@ -78,7 +96,7 @@ pub fn show(state: &mut State, target: &Target) {
             enter_view(state, View::Trace);
             super::trace::show(state, target);
         }
-        Target::Nothing | Target::Member { .. } | Target::Reference(_) => {}
+        Target::Nothing | Target::Offer(_) | Target::Member { .. } | Target::Reference(_) => {}
         Target::Class(class) => {
             enter_view(state, View::Heap);
             (state.here.subject.class, state.here.subject.path, state.here.subject.field) = (class, None, None);
@@ -170,6 +188,9 @@ pub fn open(state: &mut State) -> Option<Effect> {
     if pane == Pane::Findings && target == Target::Nothing {
         state.overlay = menus::details(state);
         return None;
+    }
+    if let Target::Offer(offer) = target {
+        return Some(Effect::Run(Job::Take(state.offers.get(offer)?.opens.clone())));
     }
     if pane == Pane::Source {
         return super::actions::perform(state, crate::tui::action::Action::Edit);

@@ -42,7 +42,8 @@ pub fn paste(state: &mut State, text: &str) -> Option<Effect> {
                 set_filter(state, filter);
             }
         }
-        _ => {}
+        Some(_) => {}
+        None => return Some(Effect::Run(Job::Add(text.to_owned()))),
     }
     None
 }
@@ -79,6 +80,7 @@ fn prompt_key(state: &mut State, mut prompt: Prompt, key: KeyEvent) -> Option<Ef
         (KeyCode::Enter, Purpose::SaveAs) => {
             return Some(save(state, files::resolve(Path::new(""), prompt.text().trim()), false));
         }
+        (KeyCode::Enter, Purpose::AddFile) => return Some(Effect::Run(Job::Add(prompt.text()))),
         (KeyCode::Enter, Purpose::Sql) => return super::trace::ask(state, prompt.text()),
         (code, purpose) => {
             match code {

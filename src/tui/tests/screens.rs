@@ -3,8 +3,8 @@
 use ratatui::layout::Rect;
 
 use super::driver::Driver;
-use super::panes::{Pane, View};
-use super::update::Effect;
+use crate::tui::panes::{Pane, View};
+use crate::tui::update::Effect;
 
 fn fixture(name: &str, width: u16, height: u16) -> Driver {
     Driver::open(&[format!("{}/fixtures/anr/{name}.txt", env!("CARGO_MANIFEST_DIR")).into()], width, height)
@@ -236,7 +236,7 @@ fn it_draws_at_every_size_down_to_one_cell() {
 mod on_a_terminal {
     #[allow(dead_code, reason = "the binary's tests use the rest")]
     mod pty {
-        include!("../../tests/cli/pty.rs");
+        include!("../../../tests/cli/pty.rs");
     }
 
     /// Runs itself again on a pseudo-terminal, and panics there.

@@ -1,4 +1,4 @@
-//! Drives the workbench without a terminal, for tests and screenshots.
+//! Drives the workbench without a terminal.
 
 use std::path::PathBuf;
 
@@ -8,12 +8,12 @@ use ratatui::layout::Rect;
 use tempfile::TempDir;
 use unicode_width::UnicodeWidthStr;
 
-use super::app::App;
-use super::keymap::Key;
-use super::panes::View;
-use super::update::Effect;
-use super::{Keymap, Settings, Theme, draw};
 use crate::investigation::Request;
+use crate::tui::app::App;
+use crate::tui::keymap::Key;
+use crate::tui::panes::View;
+use crate::tui::update::Effect;
+use crate::tui::{Keymap, Settings, Theme, draw};
 
 pub struct Driver {
     pub app: App,
@@ -28,6 +28,22 @@ impl Driver {
         let folder = tempfile::tempdir().unwrap();
         let evidence = crate::demo::refresh(folder.path()).unwrap();
         Self::start(folder, &evidence, width, height)
+    }
+
+    pub fn demo_reports(width: u16, height: u16) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        crate::demo::refresh(folder.path()).unwrap();
+        // The temporary folder's name must not reach the picture.
+        let reports = folder.path().join("reports");
+        let mut driver = Self::start(folder, &[reports], width, height);
+        let groups = driver.app.state.investigation.groups.as_mut().and_then(std::sync::Arc::get_mut).unwrap();
+        groups
+            .groups
+            .iter_mut()
+            .flat_map(|group| &mut group.members)
+            .for_each(|member| member.file = format!("reports/{}", crate::input::file_name(&member.path)));
+        driver.app.state.refresh_findings();
+        driver
     }
 
     pub fn open(paths: &[PathBuf], width: u16, height: u16) -> Self {

@@ -1,0 +1,5 @@
+mod driver;
+mod generated;
+mod screens;
+mod settings;
+mod svg;

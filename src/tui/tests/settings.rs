@@ -1,0 +1,149 @@
+//! Themes, keymaps, and input of every kind.
+
+use crossterm::event::{Event, KeyModifiers, MouseButton, MouseEvent, MouseEventKind};
+use proptest::prelude::*;
+
+use super::driver::Driver;
+use crate::error::Result;
+use crate::testing::seeded;
+use crate::tui::action::{ACTIONS, Action};
+use crate::tui::keymap::{KEYMAPS, Key};
+use crate::tui::theme::{Role, THEMES};
+use crate::tui::update::Effect;
+use crate::tui::{Keymap, Theme};
+
+fn from_file<T>(text: &str, load: impl Fn(&str) -> Result<T>) -> Result<T, String> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.yml");
+    std::fs::write(&path, text).unwrap();
+    load(path.to_str().unwrap()).map_err(|error| error.to_string())
+}
+
+fn click(column: u16, row: u16) -> Event {
+    Event::Mouse(MouseEvent {
+        kind: MouseEventKind::Down(MouseButton::Left),
+        column,
+        row,
+        modifiers: KeyModifiers::NONE,
+    })
+}
+
+#[test]
+fn every_keymap_binds_every_action_and_every_theme_styles_selection_and_source() {
+    for keymap in KEYMAPS.names().map(|name| Keymap::load(name).unwrap()) {
+        assert!(ACTIONS.iter().all(|about| !keymap.keys_of(about.action).is_empty()));
+    }
+    for theme in THEMES.names().map(|name| Theme::load(name, false).unwrap()) {
+        assert!(
+            [Role::Selection, Role::Keyword, Role::Comment]
+                .iter()
+                .all(|&role| theme.style(role) != theme.style(Role::Text))
+        );
+        assert!(!matches!(theme.style(Role::Keyword).fg, Some(ratatui::style::Color::Rgb(..))));
+    }
+}
+
+#[test]
+fn a_users_file_overrides_only_what_it_lists() {
+    let keymap = from_file("keys:\n  quit: [Q, f10]\n", Keymap::load).unwrap();
+    assert_eq!(
+        ["q", "f10", "j"].map(|key| keymap.action(Key::parse(key).unwrap())),
+        [None, Some(Action::Quit), Some(Action::Down)]
+    );
+    let theme = from_file("extends: dark\nstyles:\n  danger: {fg: 208}\n", |path| Theme::load(path, true)).unwrap();
+    assert_eq!(theme.style(Role::Danger).fg, Some(ratatui::style::Color::Indexed(208)));
+    assert_eq!(theme.style(Role::Keyword), Theme::load("dark", true).unwrap().style(Role::Keyword));
+}
+
+#[test]
+fn a_mistake_names_the_file_and_the_line() {
+    let keymaps = [
+        ("  quit: [Q]\n  quit: [Z]\n", "duplicate"),
+        ("  quit: [Q]\n  zoom: [j]\n", "bound to both"),
+        ("  quit: [Q]\n  fly: [F]\n", "no action"),
+        ("  quit: [Q]\n  zoom: [hyper-z]\n", "not a key"),
+    ];
+    let themes = [
+        ("  danger:\n    fg: #ff0000\n", "unquoted #"),
+        ("  good: {}\n  good: {}\n", "duplicate"),
+        ("  good: {}\n  grand: {}\n", "unknown variant"),
+        ("  good:\n    fg: blurple\n", "not a colour"),
+    ];
+    let keymaps = keymaps.map(|(text, cause)| (from_file(&format!("keys:\n{text}"), Keymap::load).unwrap_err(), cause));
+    let themes = themes.map(|(text, cause)| {
+        (from_file(&format!("styles:\n{text}"), |path| Theme::load(path, true)).unwrap_err(), cause)
+    });
+    for (message, cause) in keymaps.into_iter().chain(themes) {
+        assert!(message.contains("mine.yml:3: ") && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn the_palette_changes_the_keymap_and_the_hints_follow() {
+    Driver::demo(160, 45).press(":").paste("keymap emacs").press("enter").shows(&["alt-x commands"]);
+}
+
+#[test]
+fn in_ascii_every_view_is_ascii() {
+    let mut demo = Driver::demo(160, 45);
+    demo.app.state.settings.ascii = true;
+    for keys in ["m", "v", "v", "v", "v", "v", "x"] {
+        assert!(demo.press(keys).text().is_ascii(), "{}", demo.text());
+    }
+}
+
+#[test]
+fn a_click_selects_a_row_and_a_click_on_a_header_sorts() {
+    let mut demo = Driver::demo(160, 45);
+    let header = demo.text().lines().position(|line| line.contains("Tid Is")).unwrap() as u16;
+    demo.send(click(5, header + 1)).shows(&["Stack · main"]).send(click(5, header)).shows(&["Thread▲"]);
+}
+
+#[test]
+fn y_copies_the_whole_text_and_e_asks_for_the_frames_line() {
+    let mut demo = Driver::demo(60, 20);
+    assert!(
+        matches!(demo.press("4 y").effects.as_slice(), [Effect::Copy(text)] if text == "com.example.plume.data.SearchIndex.rebuild(SearchIndex.kt:23)")
+    );
+    assert!(matches!(demo.press("e").effects.as_slice(), [Effect::Edit(path, 23)] if path.ends_with("SearchIndex.kt")));
+}
+
+#[test]
+fn a_pasted_report_opens_and_a_file_can_be_added() {
+    let mut empty = Driver::open(&[], 160, 45);
+    empty.shows(&["Plume", "paste a report"]).paste("no report").shows(&["Plume", "announces a thread"]);
+    empty
+        .paste(&crate::demo::text("evidence/anr.txt").replace('\n', "\r"))
+        .shows(&["Main is blocked on MailStore"])
+        .lacks("Heap");
+    let dump = empty.folder.path().join("dump");
+    std::fs::write(&dump, crate::demo::heap_dump(0)).unwrap();
+    empty.press("o").paste(dump.to_str().unwrap()).press("enter").shows(&[
+        "Main is blocked on MailStore",
+        "Heap",
+        "destroyed Activit",
+    ]);
+    empty.press("o").paste("absent").press("enter").shows(&["absent: no such file", "Heap"]);
+}
+
+proptest! {
+    #![proptest_config(seeded(16))]
+
+    #[test]
+    fn random_keys_clicks_and_resizes_never_panic(steps in prop::collection::vec((any::<prop::sample::Index>(), 0..30u8, 1..170u16, 1..50u16), 150)) {
+        let mut demo = Driver::demo(160, 45);
+        // Saving, the console and adding files would reach outside the test's own folder.
+        let stays_inside = |action: Action| ![Action::Sql, Action::AddFile, Action::Palette, Action::Export].contains(&action);
+        let keymap = demo.app.state.settings.keymap.clone();
+        let keys: Vec<_> = ACTIONS.iter().filter(|about| stays_inside(about.action)).map(|about| keymap.label(about.action)).chain(["enter", "esc", "esc", "v", "j"].map(String::from)).collect();
+        for (key, kind, x, y) in steps {
+            match kind {
+                0 | 1 => demo.resize(x, y),
+                2 | 3 => demo.send(click(x, y)),
+                4 if demo.app.state.overlay.is_none() => demo.press("x j space pgdn").resize(x, y).shows(&[]).press("esc"),
+                _ => demo.press(key.get(&keys).as_str()),
+            };
+            prop_assert_eq!(demo.buffer().area, demo.app.state.screen);
+        }
+    }
+}
