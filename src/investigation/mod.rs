@@ -162,14 +162,10 @@ impl Investigation {
                 .map(|error| Finding::new(Rank::Problem, "unread", prose!("{}", lit(error)), Target::Nothing)),
         );
         findings.sort_by_key(|finding| finding.rank);
-        for at in 0..findings.len() {
-            let note = self
-                .topic_of_finding(&findings[at])
-                .and_then(|topic| self.note(&topic))
-                .filter(|note| !note.text.is_empty());
-            findings[at]
-                .details
-                .splice(0..0, note.map(|note| ("Your note", note.text.lines().map(Prose::from).collect())));
+        for finding in &mut findings {
+            let note =
+                self.topic_of_finding(finding).and_then(|topic| self.note(&topic)).filter(|note| !note.text.is_empty());
+            finding.details.splice(0..0, note.map(|note| ("Your note", note.text.lines().map(Prose::from).collect())));
         }
         let notes: Vec<_> = self
             .all_notes()

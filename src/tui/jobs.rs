@@ -230,7 +230,9 @@ impl Jobs {
         self.spawn(move || {
             let listener = &mut |update| drop(sender.send(Message::Update(update)));
             let last = work(&mut Task { request: &request, progress: &progress, known, listener });
-            last.unwrap_or_else(|error| Some(Message::Failed(error))).map(|message| sender.send(message));
+            if let Some(message) = last.unwrap_or_else(|error| Some(Message::Failed(error))) {
+                drop(sender.send(message));
+            }
         });
     }
 }

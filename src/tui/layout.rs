@@ -48,10 +48,13 @@ fn pair(state: &State) -> Option<[Pane; 2]> {
     }
 }
 
+/// A pane, and its share of a column.
+type Weighted = (Pane, u16);
+
 fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
     let [top, rest] = Layout::vertical([Length((area.height * 3 / 10).min(14)), Fill(1)]).areas(area);
     let has_any_source = state.investigation.anr().is_some_and(|report| !report.places.is_empty());
-    let (left, right): (&[(Pane, u16)], &[(Pane, u16)]) = match state.here.view {
+    let (left, right): (&[Weighted], &[Weighted]) = match state.here.view {
         View::Groups => {
             return [vec![(Pane::Findings, top)], column(state, &[(Pane::Groups, 2), (Pane::Members, 1)], rest)]
                 .concat();
@@ -87,7 +90,7 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
 }
 
 /// Panes one above the other, by weight. A chain or a path takes the rows that it needs, and weight 0 only a strip.
-fn column(state: &State, panes: &[(Pane, u16)], area: Rect) -> Vec<(Pane, Rect)> {
+fn column(state: &State, panes: &[Weighted], area: Rect) -> Vec<(Pane, Rect)> {
     let constraint = |&(pane, weight): &(Pane, u16)| match (pane, state.listings.get(&pane)) {
         (Pane::Chain | Pane::Path, Some(listing)) => Length(
             (listing.order.len().clamp(2, 100) as u16 + 2).min(area.height / if pane == Pane::Path { 3 } else { 2 }),

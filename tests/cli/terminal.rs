@@ -104,7 +104,7 @@ fn with_no_arguments_it_offers_nearby_evidence_and_then_what_was_opened() {
     let mut pty = start(&sandbox, &[], &[]);
     pty.shows("evidence/anr.txt")
         .shows("Plume")
-        .press("/evidence/anr.txt\r\r")
+        .press("/evidence/anr.txt\rG\r")
         .shows("▶ 23")
         .until(|_, _| sandbox.home().join(".local/share/defrost/recent.json").exists());
     pty.press("q").ends_restored(0);

@@ -102,7 +102,8 @@ fn colour_codes(text: &str) -> Option<String> {
 fn html(text: &str) -> Option<String> {
     const BREAKS: &[&str] = &["br", "p", "div", "li", "tr", "pre", "h1", "h2", "h3", "h4", "details", "summary"];
     const INLINE: &[&str] = &["span", "code", "b", "i", "em", "strong", "font", "td", "tt", "a", "wbr", "blockquote"];
-    if !has(text, &["</", "<br"]) && !(has_byte(text, b'&') && has(text, &["&quot;", "&lt;", "&gt;", "&nbsp;", "&#"])) {
+    let has_entities = has_byte(text, b'&') && has(text, &["&quot;", "&lt;", "&gt;", "&nbsp;", "&#"]);
+    if !has_entities && !has(text, &["</", "<br"]) {
         return None;
     }
     // `<0x…>`, `<init>` and `Class<a>` look like tags; a real one is in the lists, and `<a>` has attributes.

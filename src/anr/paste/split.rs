@@ -71,7 +71,8 @@ fn next_start(text: &str, is_run_together: bool) -> usize {
     let bytes = text.as_bytes();
     for at in own.unwrap_or(1)..bytes.len() {
         let byte = bytes[at];
-        if !MAY_OPEN[usize::from(byte)] && !(is_run_together && byte.is_ascii_alphanumeric()) {
+        let may_open = MAY_OPEN[usize::from(byte)] || (is_run_together && byte.is_ascii_alphanumeric());
+        if !may_open {
             continue;
         }
         let rest = &text[at..];

@@ -28,7 +28,7 @@ pub fn table(report: &GroupReport) -> Table {
             Column::number("Share"),
             Column::text("Cause", 11),
             Column::wide("Summary"),
-            Column::text("Versions", 26),
+            Column::text("Versions", 34),
         ],
         rows: report.groups.iter().enumerate().map(row).collect(),
         subtitle: styled(

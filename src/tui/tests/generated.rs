@@ -25,7 +25,11 @@ fn the_screenshots_are_of_todays_workbench() {
     for (name, keys) in
         [("anr", "g"), ("heap", "j"), ("timeline", "j j enter j"), ("ticket", "x j j j"), ("group", "2")]
     {
-        let mut demo = if name == "group" { Driver::demo_reports(150, 30) } else { Driver::demo(150, 42) };
+        let mut demo = match name {
+            "group" => Driver::demo_reports(170, 32),
+            "timeline" => Driver::demo(150, 52),
+            _ => Driver::demo(150, 44),
+        };
         demo.app.state.settings.theme = Theme::load("dark", true).unwrap();
         is_up_to_date(&format!("screenshots/{name}.svg"), &svg::of(&demo.press(keys).buffer()));
     }

@@ -50,7 +50,7 @@ pub fn note_key(state: &mut State, mut editor: NoteEditor, key: KeyEvent) -> Opt
 pub fn keep(state: &mut State, editor: NoteEditor) -> Option<Effect> {
     let (text, base, topic) = (editor.input.lines().join("\n"), editor.saved.clone(), editor.topic.clone());
     state.overlay = Some(Overlay::Note(editor));
-    (text != base).then(|| Effect::Run(Job::Note(topic, Edit::Write { base, text })))
+    (text != base).then_some(Effect::Run(Job::Note(topic, Edit::Write { base, text })))
 }
 
 pub fn take_notes(state: &mut State, sha256: String, notes: Notes) {
