@@ -7,7 +7,7 @@ pub fn parent(name: &str) -> &str {
 
 /// Everything after the last dot.
 pub fn simple(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or(name)
+    &name[name.bytes().rposition(|byte| byte == b'.').map_or(0, |dot| dot + 1)..]
 }
 
 /// `a.b.Class.member` as `Class.member`.
@@ -43,9 +43,20 @@ pub fn starts_with(name: &str, prefix: &str) -> bool {
         && name.starts_with(prefix)
 }
 
+/// Names are short, so a scan for the first byte beats setting up a substring search.
+pub fn contains(name: &str, part: &str) -> bool {
+    let (name, part) = (name.as_bytes(), part.as_bytes());
+    let (Some(&first), Some(last_start)) = (part.first(), name.len().checked_sub(part.len())) else {
+        return part.is_empty();
+    };
+    memchr::memchr_iter(first, &name[..=last_start])
+        .any(|at| name[at + part.len() - 1] == part[part.len() - 1] && name[at..].starts_with(part))
+}
+
 /// Whether R8 or ProGuard wrote the class's name: a few lower-case letters, or a letter and digits.
 pub fn is_minified(class: &str) -> bool {
-    let name = simple(outermost(class)).trim_end_matches("[]").as_bytes();
+    let name = simple(class).as_bytes();
+    let name = &name[..name.iter().position(|byte| matches!(byte, b'$' | b'[')).unwrap_or(name.len())];
     let is_tail = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
     match name {
         b"int" => false,
@@ -76,6 +87,14 @@ pub fn is_qualified_method(symbol: &str) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_part_is_found_wherever_the_standard_search_finds_it() {
+        let words = ["", "a", "b", "ab", "aab", "aba", "é", "aéb", "baab"];
+        for (name, part) in words.iter().flat_map(|name| words.map(|part| (name, part))) {
+            assert_eq!(contains(name, part), name.contains(part), "{part} in {name}");
+        }
+    }
 
     #[test]
     fn only_names_that_r8_writes_count_as_minified() {

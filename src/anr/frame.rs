@@ -118,7 +118,7 @@ impl Frame {
     #[inline(always)]
     fn symbol_matches(&self, symbol: &str, pattern: &str) -> bool {
         match (pattern.as_bytes(), self) {
-            ([b'*', ..], _) => symbol.contains(&pattern[1..]),
+            ([b'*', ..], _) => names::contains(symbol, &pattern[1..]),
             ([.., b'$'], Self::Java(_)) => symbol == &pattern[..pattern.len() - 1],
             ([start @ .., b'$'], Self::Native(_)) => {
                 matches!(symbol.as_bytes().get(start.len()), None | Some(b'(')) && symbol.as_bytes().starts_with(start)

@@ -95,23 +95,28 @@ impl Ownership {
         thread.frames.iter().position(|frame| self.of(frame) == Owner::App)
     }
 
-    /// The frame that says most about a thread: the app's topmost; else where a library was entered; else the first
-    /// below the plumbing.
     pub fn nearest(&self, thread: &Thread) -> Option<usize> {
-        let (frames, owners) = (&thread.frames, thread.frames.iter().map(|frame| self.of(frame)).collect::<Vec<_>>());
-        let owned_by =
-            |wanted: Owner| frames.iter().enumerate().filter(|(at, _)| owners[*at] == wanted).collect::<Vec<_>>();
-        let app = owned_by(Owner::App);
-        let written = app.iter().find(|(_, frame)| !frame.symbol().is_empty() && !frame.matches_any(GENERATED));
-        let library_entry = || {
-            let mut libraries = owned_by(Owner::Library).into_iter().filter(|(_, frame)| !frame.matches_any(CARRIERS));
-            let (top, frame) = libraries.next()?;
-            Some(libraries.rfind(|(_, below)| library_of(below) == library_of(frame)).map_or(top, |(at, _)| at))
-        };
-        let below_plumbing = || frames.iter().position(|frame| !is_plumbing(frame));
-        let first = (!frames.is_empty()).then_some(0);
-        written.or(app.first()).map(|(at, _)| *at).or_else(library_entry).or_else(below_plumbing).or(first)
+        nearest(&thread.frames, &self.of_each(thread))
     }
+
+    pub fn of_each(&self, thread: &Thread) -> Vec<Owner> {
+        thread.frames.iter().map(|frame| self.of(frame)).collect()
+    }
+}
+
+/// The frame that says most about a stack: the app's topmost; else where a library was entered; else the first below
+/// the plumbing.
+pub fn nearest(frames: &[Frame], owners: &[Owner]) -> Option<usize> {
+    let owned_by = |wanted: Owner| frames.iter().enumerate().filter(move |(at, _)| owners[*at] == wanted);
+    let written = owned_by(Owner::App).find(|(_, frame)| !frame.symbol().is_empty() && !frame.matches_any(GENERATED));
+    let app = written.or_else(|| owned_by(Owner::App).next()).map(|(at, _)| at);
+    let library_entry = || {
+        let mut libraries = owned_by(Owner::Library).filter(|(_, frame)| !frame.matches_any(CARRIERS));
+        let (top, frame) = libraries.next()?;
+        Some(libraries.rfind(|(_, below)| library_of(below) == library_of(frame)).map_or(top, |(at, _)| at))
+    };
+    let below_plumbing = || frames.iter().position(|frame| !is_plumbing(frame));
+    app.or_else(library_entry).or_else(below_plumbing).or((!frames.is_empty()).then_some(0))
 }
 
 /// The owner that the lists give, if any does.

@@ -57,8 +57,7 @@ pub fn first_frame(line: &str) -> Option<usize> {
 }
 
 fn is_word_start(text: &str, at: usize) -> bool {
-    at == 0
-        || !(text.as_bytes()[at - 1].is_ascii_alphanumeric() || matches!(text.as_bytes()[at - 1], b'.' | b'_' | b'-'))
+    at == 0 || CLASSES[usize::from(text.as_bytes()[at - 1])] & IN_A_WORD == 0
 }
 
 fn near(text: &str) -> &str {
@@ -68,37 +67,49 @@ fn near(text: &str) -> &str {
 fn next_start(text: &str, is_run_together: bool) -> usize {
     let own = opener(text);
     let is_reason = text.starts_with("Subject:") || text.starts_with("Reason:");
-    let bytes = text.as_bytes();
-    for at in own.unwrap_or(1)..bytes.len() {
-        let byte = bytes[at];
-        let may_open = MAY_OPEN[usize::from(byte)] || (is_run_together && byte.is_ascii_alphanumeric());
-        if !may_open {
+    let (bytes, first) = (text.as_bytes(), own.unwrap_or(1));
+    let opens_a_word = if is_run_together { OPENS_A_WORD | OPENS_A_KEY } else { OPENS_A_WORD };
+    for (pair, at) in bytes.get(first - 1..).unwrap_or_default().windows(2).zip(first..) {
+        let [before, here] = [CLASSES[usize::from(pair[0])], CLASSES[usize::from(pair[1])]];
+        if here & (OPENS_ANYWHERE | if before & IN_A_WORD == 0 { opens_a_word } else { 0 }) == 0 {
             continue;
         }
         let rest = &text[at..];
-        if byte == b')' {
+        if pair[1] == b')' {
             match crashlytics_name(text, at, own.is_some() || is_key_or_row(text)) {
                 Some(start) => return start,
                 None => continue,
             }
         }
-        let is_free = is_word_start(text, at) || matches!(byte, b'"' | b'[' | b'|' | b'D' | b'C');
-        let is_weak_start =
-            || bytes[at - 1] == b' ' && is_key_or_row(rest) && !(is_reason && rest.starts_with("Reason"));
+        let is_weak_start = || pair[0] == b' ' && is_key_or_row(rest) && !(is_reason && rest.starts_with("Reason"));
         // The first column of a CPU row, a `#` before a key, and a two-word key belong with what follows.
         let is_own = || matches!(text[..at].trim_end(), "#" | "App");
-        if is_free && (opener(rest).is_some() || (is_run_together && is_weak_start() && !is_own())) {
+        if opener(rest).is_some() || (is_run_together && is_weak_start() && !is_own()) {
             return at;
         }
     }
     text.len()
 }
 
-/// The first bytes of everything that [`opener`] knows, and the `)` of a Crashlytics header.
-const MAY_OPEN: [bool; 256] = {
-    let (mut table, firsts, mut at) = ([false; 256], b"a\"-|nk#sCDN(lo+[)", 0);
-    while at < firsts.len() {
-        table[firsts[at] as usize] = true;
+const IN_A_WORD: u8 = 1;
+const OPENS_A_KEY: u8 = 2;
+const OPENS_A_WORD: u8 = 4;
+const OPENS_ANYWHERE: u8 = 8;
+
+/// What each byte can do. The openers are the first bytes of all that [`opener`] knows, and a Crashlytics header's `)`.
+const CLASSES: [u8; 256] = {
+    let (mut table, mut at) = ([0; 256], 0);
+    while at < table.len() {
+        let byte = at as u8;
+        table[at] = match byte {
+            b'"' | b'[' | b'|' | b'D' | b'C' | b')' => OPENS_ANYWHERE,
+            b'a' | b'-' | b'n' | b'k' | b'#' | b's' | b'N' | b'(' | b'l' | b'o' | b'+' => OPENS_A_WORD,
+            _ => 0,
+        } | match byte {
+            b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => IN_A_WORD | OPENS_A_KEY,
+            b'.' | b'_' | b'-' => IN_A_WORD,
+            _ => 0,
+        };
         at += 1;
     }
     table

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use crate::anr::chains::{self, MonitorName};
 use crate::anr::frame::Frame;
 use crate::anr::model::{LockNote, State, Thread};
-use crate::anr::ownership::{Owner, Ownership, is_plumbing};
+use crate::anr::ownership::{Owner, Ownership, is_plumbing, nearest};
 use crate::anr::verdict::doing;
 use crate::names;
 use crate::report::finding::Target;
@@ -84,7 +84,8 @@ impl ThreadView {
         role: Role,
         rest: Option<&'static str>,
     ) -> Self {
-        let view = |frame: &Frame| FrameView { frame: frame.clone(), owner: ownership.of(frame), place: None };
+        let owners = ownership.of_each(thread);
+        let view = |(frame, &owner): (&Frame, _)| FrameView { frame: frame.clone(), owner, place: None };
         let is_blocked = thread.state == State::Blocked || thread.wanted().is_some();
         Self {
             name: thread.name.clone(),
@@ -95,8 +96,8 @@ impl ThreadView {
             doing: rest.unwrap_or_else(|| doing::of(thread, ownership).words),
             process: None,
             channel: thread.channel.clone(),
-            nearest: ownership.nearest(thread),
-            stack: thread.frames.iter().map(view).collect(),
+            nearest: nearest(&thread.frames, &owners),
+            stack: thread.frames.iter().zip(&owners).map(view).collect(),
             index,
             role,
             notes: thread.notes.clone(),
