@@ -14,7 +14,7 @@ pub fn parse(text: &str, read: fn(&str) -> Dump) -> Option<Dump> {
     if !head.contains("== dumpstate") && memmem::find(text.as_bytes(), b"------ VM TRACES ").is_none() {
         return None;
     }
-    let (mut dump, mut recorded, mut logged, mut just_now) = (Dump::default(), Vec::new(), Vec::new(), Vec::new());
+    let (mut dump, [mut recorded, mut logged, mut events, mut just_now]): (Dump, [Vec<Entry>; 4]) = Default::default();
     for (title, body) in sections(text) {
         if title.starts_with("VM TRACES JUST NOW") {
             just_now = read(body).entries;
@@ -26,12 +26,15 @@ pub fn parse(text: &str, read: fn(&str) -> Dump) -> Option<Dump> {
             dump.transactions.extend(read(body).transactions);
         } else if title.contains("LOG") {
             logged.extend(logged_anrs(body).flat_map(|block| read(block).entries));
+            events.extend(anr_events(body).flat_map(|line| read(line).entries));
         } else {
             recorded.extend(drop_box_anrs(body).flat_map(|entry| read(entry).entries));
         }
     }
     // Newest first: with no "last ANR" section, the latest record stands in for it.
-    recorded.into_iter().rev().chain(logged.into_iter().rev()).for_each(|entry| dump.add_unless_known(entry));
+    for entries in [recorded, logged, events] {
+        entries.into_iter().rev().for_each(|entry| dump.add_unless_known(entry));
+    }
     let mut later = just_now.into_iter().flat_map(|entry| entry.snapshots).collect();
     if dump.entries.iter().any(|entry| entry.source.is_some()) {
         dump.default_entry = dump.entries.iter().position(|entry| entry.source.is_some()).unwrap_or(0);
@@ -65,6 +68,12 @@ fn logged_anrs(log: &str) -> impl Iterator<Item = &str> {
                 .unwrap_or_else(|| lines(block).take(8).map(|line| line.len() + 1).sum::<usize>().min(block.len()))],
         )
     })
+}
+
+/// The event log is kept far longer than the system log, so it often has the only reason.
+fn anr_events(log: &str) -> impl Iterator<Item = &str> {
+    let line_at = |at: usize| lines(&log[line_start(log, at)..]).next();
+    memmem::find_iter(log.as_bytes(), "am_anr").filter_map(line_at)
 }
 
 fn drop_box_anrs(body: &str) -> impl Iterator<Item = &str> {

@@ -45,7 +45,7 @@ const VOCABULARY: &[Rest] = &[
     rest("waiting on a descriptor", &[
         "__epoll_pwait", "*_epoll_wait", "epoll_wait", "epoll_pwait", "__ppoll", "ppoll$", "poll$", "__pselect6", "select$", "__accept4",
         "sun.nio.ch.SelectorImpl.select", "java.nio.SelectorImpl.select", "java.net.ServerSocket.accept",
-        "android.net.LocalServerSocket.accept",
+        "android.net.LocalServerSocket.accept", "android.system.Os.accept",
     ]),
     rest("asleep", &["java.lang.Thread.sleep", "java.lang.VMThread.sleep", "nanosleep", "usleep", "sleep$", "clock_nanosleep"]),
     unless_called_by_the_app("waiting for a signal", &[
@@ -111,9 +111,17 @@ pub fn rest_of(thread: &Thread, ownership: &Ownership) -> Option<&'static str> {
     (!has_work_above && !is_called).then_some(rest.name)
 }
 
-/// Whether the thread waits in its message queue. Vsync, input and WebView callbacks run under the same Java frame,
-/// so any native frames above it must be the epoll wait itself.
+/// Calls that the system waits on. A message loop inside one keeps it waiting, however idle the loop is.
+const AWAITED: &[&str] =
+    &["android.app.ActivityThread$H.handleMessage", "android.view.InputEventReceiver.dispatchInputEvent"];
+
 pub fn is_at_looper(thread: &Thread) -> bool {
+    is_polling(thread) && !thread.has(AWAITED)
+}
+
+/// Whether the thread waits in a message queue. Vsync, input and WebView callbacks run under the same Java frame, so
+/// any native frames above it must be the epoll wait itself.
+pub fn is_polling(thread: &Thread) -> bool {
     let top_java = thread.frames.iter().position(|frame| frame.java_symbol().is_some());
     if top_java.is_some_and(|at| {
         !thread.frames[at].matches(POLL) && !thread.frames[at].matches("android.os.MessageQueue.next")

@@ -1,6 +1,6 @@
 //! One ANR is often recorded several times in a bugreport: as a trace file, a drop box entry and a log message.
 
-use super::model::{Dump, Entry, Facts, Snapshot, Source};
+use super::model::{Dump, Entry, Facts, Snapshot, Source, State};
 
 impl Dump {
     /// Adds another text of the same archive.
@@ -28,7 +28,13 @@ impl Dump {
 impl Entry {
     /// Stacks that were taken for a bugreport, with no ANR behind them.
     pub fn of_a_moment(snapshots: Vec<Snapshot>) -> Option<Self> {
-        let entry = Self { source: Some(Source::Device), snapshots, is_only_a_moment: true, ..Self::default() };
+        // No process is named, so open on the first whose main thread is stuck, or else on the one that all others need.
+        let is_stuck =
+            |snapshot: &&Snapshot| snapshot.main().is_some_and(|main| snapshot.thread(main).state == State::Blocked);
+        let is_system = |snapshot: &&Snapshot| snapshot.name.as_deref() == Some("system_server");
+        let subject = snapshots.iter().find(is_stuck).or_else(|| snapshots.iter().find(is_system));
+        let facts = Facts { pid: subject.and_then(|subject| subject.pid), ..Facts::default() };
+        let entry = Self { facts, source: Some(Source::Device), snapshots, is_only_a_moment: true, ..Self::default() };
         (!entry.snapshots.is_empty()).then_some(entry)
     }
 
@@ -36,17 +42,28 @@ impl Entry {
         if let (Some(ours), Some(theirs)) = (&self.facts.error_id, &other.facts.error_id) {
             return ours == theirs;
         }
+        let agree =
+            |ours: &Option<String>, theirs: &Option<String>| ours.is_none() || theirs.is_none() || ours == theirs;
+        let is_same_reason = agree(&self.facts.reason, &other.facts.reason);
         match (self.snapshots.first(), other.snapshots.first()) {
             (Some(ours), Some(theirs)) => ours.time.is_some() && (ours.pid, &ours.time) == (theirs.pid, &theirs.time),
             (Some(dumped), None) => {
-                let reasons = self.facts.reason.as_ref().zip(other.facts.reason.as_ref());
                 let is_same_process = match other.facts.pid {
-                    Some(pid) => dumped.pid == Some(pid),
+                    Some(pid) => dumped.pid == Some(pid) && agree(&dumped.name, &other.facts.application),
                     None => dumped.name.is_some() && dumped.name == other.facts.application,
                 };
-                is_same_process && reasons.is_none_or(|(ours, theirs)| ours == theirs)
+                is_same_process && is_same_reason
             }
-            _ => false,
+            // The event log repeats what the system log says.
+            (None, _) => {
+                let is_same_pid = self.facts.pid.is_none() || self.facts.pid == other.facts.pid;
+                self.in_system_log
+                    && !other.in_system_log
+                    && other.snapshots.is_empty()
+                    && is_same_pid
+                    && is_same_reason
+                    && self.facts.application == other.facts.application
+            }
         }
     }
 

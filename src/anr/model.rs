@@ -31,6 +31,8 @@ pub struct Entry {
     pub dump_failed: bool,
     /// A bugreport with no ANR in it: these stacks are of the moment it was taken.
     pub is_only_a_moment: bool,
+    /// It has had its "ANR in" line.
+    pub in_system_log: bool,
 }
 
 /// Who wrote the threads, told by how they are announced.

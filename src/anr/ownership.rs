@@ -69,7 +69,7 @@ impl Ownership {
     pub fn of(&self, frame: &Frame) -> Owner {
         match (frame.java_symbol(), frame) {
             (None, Frame::Native(native)) => native_owner(native),
-            _ => self.of_class(names::parent(frame.symbol())),
+            _ => self.of_class(package_in_location(frame).unwrap_or(names::parent(frame.symbol()))),
         }
     }
 
@@ -95,6 +95,10 @@ impl Ownership {
         thread.frames.iter().position(|frame| self.of(frame) == Owner::App)
     }
 
+    pub fn java_caller(&self, thread: &Thread) -> Option<usize> {
+        java_caller(&thread.frames, &self.of_each(thread))
+    }
+
     pub fn nearest(&self, thread: &Thread) -> Option<usize> {
         nearest(&thread.frames, &self.of_each(thread))
     }
@@ -107,16 +111,36 @@ impl Ownership {
 /// The frame that says most about a stack: the app's topmost; else where a library was entered; else the first below
 /// the plumbing.
 pub fn nearest(frames: &[Frame], owners: &[Owner]) -> Option<usize> {
-    let owned_by = |wanted: Owner| frames.iter().enumerate().filter(move |(at, _)| owners[*at] == wanted);
+    // An unwinder prints Java methods among the native frames too, but without their lines.
+    let has_java = frames.iter().any(|frame| frame.java().is_some());
+    let is_echo = |frame: &Frame| has_java && frame.java().is_none() && frame.java_symbol().is_some();
+    let all = || frames.iter().enumerate().filter(|(_, frame)| !is_echo(frame));
+    let owned_by = |wanted: Owner| all().filter(move |(at, _)| owners[*at] == wanted);
     let written = owned_by(Owner::App).find(|(_, frame)| !frame.symbol().is_empty() && !frame.matches_any(GENERATED));
-    let app = written.or_else(|| owned_by(Owner::App).next()).map(|(at, _)| at);
     let library_entry = || {
-        let mut libraries = owned_by(Owner::Library).filter(|(_, frame)| !frame.matches_any(CARRIERS));
-        let (top, frame) = libraries.next()?;
-        Some(libraries.rfind(|(_, below)| library_of(below) == library_of(frame)).map_or(top, |(at, _)| at))
+        let (top, frame) = owned_by(Owner::Library).find(|(_, frame)| !frame.matches_any(CARRIERS))?;
+        // Under a frame of Android's, the same library is an earlier, unrelated call.
+        let call = all()
+            .skip_while(|(at, _)| *at < top)
+            .take_while(|(at, below)| owners[*at] != Owner::Platform || !below.matches_any(FRAMEWORK));
+        let is_same = |(at, below): &(usize, &Frame)| {
+            owners[*at] == Owner::Library && !below.matches_any(CARRIERS) && library_of(below) == library_of(frame)
+        };
+        call.filter(is_same).last()
     };
-    let below_plumbing = || frames.iter().position(|frame| !is_plumbing(frame));
-    app.or_else(library_entry).or_else(below_plumbing).or((!frames.is_empty()).then_some(0))
+    let below_plumbing = || {
+        let mut below = all().filter(|(_, frame)| !is_plumbing(frame)).peekable();
+        let top = below.peek().copied();
+        below.find(|(_, frame)| !has_java || !frame.symbol().is_empty()).or(top)
+    };
+    let found = written.or_else(|| owned_by(Owner::App).next()).or_else(library_entry).or_else(below_plumbing);
+    found.map(|(at, _)| at).or((!frames.is_empty()).then_some(0))
+}
+
+/// The app's topmost frame that has a body in Java or Kotlin.
+pub fn java_caller(frames: &[Frame], owners: &[Owner]) -> Option<usize> {
+    let has_body = |frame: &Frame| frame.java().is_some_and(|frame| !frame.is_native_method);
+    frames.iter().zip(owners).position(|(frame, owner)| has_body(frame) && *owner == Owner::App)
 }
 
 /// The owner that the lists give, if any does.
@@ -132,10 +156,10 @@ pub fn listed(class: &str) -> Option<Owner> {
 
 /// The name that a lead goes by: `androidx.work`, `okhttp3`, `libflutter.so`.
 pub fn library_of(frame: &Frame) -> &str {
-    let (Some(symbol), _) = (frame.java_symbol(), frame) else {
-        return if let Frame::Native(native) = frame { native.library() } else { "" };
+    let package = match (frame.java_symbol(), frame) {
+        (None, Frame::Native(native)) => return native.library(),
+        _ => package_in_location(frame).unwrap_or(names::parent(names::parent(frame.symbol()))),
     };
-    let package = names::parent(names::parent(symbol));
     let known = LIBRARIES.iter().find(|library| names::is_in_package(package, library));
     let parts = match known {
         Some(&("androidx" | "kotlinx" | "com.squareup" | "com.facebook" | "org.apache")) => {
@@ -145,6 +169,13 @@ pub fn library_of(frame: &Frame) -> &str {
         None => 3,
     };
     package.match_indices('.').nth(parts - 1).map_or(package, |(at, _)| &package[..at])
+}
+
+/// Play services and WebView are minified out of their packages, but sign each frame where its file would be.
+fn package_in_location(frame: &Frame) -> Option<&'static str> {
+    let file = frame.java()?.file.as_deref()?;
+    let signs = [("com.google.android.gms", "com.google.android.gms"), ("chromium-", "org.chromium")];
+    signs.into_iter().find(|(sign, _)| file.trim_start_matches(':').starts_with(sign)).map(|(_, package)| package)
 }
 
 fn native_owner(frame: &NativeFrame) -> Owner {
@@ -166,6 +197,8 @@ fn native_owner(frame: &NativeFrame) -> Owner {
 
 /// In the app's packages, but written by a tool.
 const GENERATED: &[&str] = &["*$Stub$Proxy.", "*$$ExternalSynthetic", "*.$r8$lambda"];
+
+const FRAMEWORK: &[&str] = &["android.", "com.android."];
 
 /// Library frames that run somebody else's task, or carry somebody else's bytes.
 const CARRIERS: &[&str] =

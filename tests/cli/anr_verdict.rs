@@ -15,7 +15,28 @@ fn with_reason(reason: &str, threads: &[String]) -> Value {
 
 #[test]
 fn each_cause_is_read_off_main_with_its_known_pattern() {
-    let cases: [(&str, &[&str], &str, &[&str]); 16] = [
+    let cases: [(&str, &[&str], &str, &[&str]); 19] = [
+        (
+            "NATIVE",
+            &["android.database.sqlite.SQLiteDatabase.native_setLocale(Native Method)"],
+            "io",
+            &["database_on_main"],
+        ),
+        (
+            "Native",
+            &["native: #00 pc 1 /lib/libc.so (pthread_cond_wait+8)", "native: #01 pc 2 /lib/libMali.so"],
+            "gpu",
+            &[],
+        ),
+        (
+            "NATIVE",
+            &[
+                "native: #00 pc 1 /lib/libc.so (__pthread_cond_timedwait+64)",
+                "native: #01 pc 2 /lib/libdvm.so (dvmChangeStatus(Thread*, ThreadStatus)+30)",
+            ],
+            "busy",
+            &[],
+        ),
         ("Sleeping", &["java.lang.Thread.sleep(Native method)"], "sleep", &[]),
         ("Native", &["libcore.io.Linux.read(Native method)"], "io", &[]),
         ("Native", &["libcore.io.Linux.read(Native method)", "java.net.SocketInputStream.read"], "network", &[]),
@@ -171,5 +192,5 @@ fn a_deadlock_across_processes_is_reported_though_the_last_anr_is_another() {
     ];
     let report = anr(&sections.map(|(title, body)| format!("------ {title} (x) ------\n{body}")).concat());
     assert_eq!(each(&report["other_deadlocks"], "process"), json!(["com.p8 (8) and com.p9 (9)"]));
-    assert_has(&report["verdict"]["evidence"], &["120 minutes before the bugreport"]);
+    assert_has(&report["verdict"]["evidence"], &["2 hours before the bugreport"]);
 }

@@ -2,6 +2,8 @@
 
 mod anr_chains;
 mod anr_checkout;
+mod anr_logs;
+mod anr_native;
 mod anr_reading;
 mod anr_threads;
 mod anr_verdict;

@@ -24,8 +24,8 @@ pub struct Reader {
     skipping: Skipping,
     /// The snapshot whose first thread is a stack with no header.
     bare_stack_in: Option<usize>,
-    /// The entry has had its "ANR in" line.
-    announced: bool,
+    /// The entry has had its `am_anr` event.
+    in_event_log: bool,
     /// Unread lines since the last one that was understood. They count only if more of the dump follows.
     strays: usize,
 }
@@ -36,6 +36,12 @@ enum Skipping {
     Nothing,
     Entry,
     Exception,
+}
+
+impl Entry {
+    fn is_announced(&self) -> bool {
+        self.in_system_log || self.facts.reason.as_deref().is_some_and(is_system_reason)
+    }
 }
 
 impl Reader {
@@ -65,6 +71,11 @@ impl Reader {
         if self.dump.entries.iter().any(is_dump) {
             self.dump.entries.retain(|entry| entry.source != Some(Source::BareStack));
         }
+        // A log prints CPU tables for other reasons too, so one stands for an ANR only when there is no other.
+        let is_anr = |entry: &Entry| entry.source.is_some() || entry.is_announced();
+        if self.dump.entries.iter().any(is_anr) {
+            self.dump.entries.retain(is_anr);
+        }
         self.dump.default_entry = self.dump.entries.iter().position(|entry| entry.source.is_some()).unwrap_or(0);
         self.dump
     }
@@ -92,8 +103,7 @@ impl Reader {
             entry.facts.application = entry.facts.application.take().or(name);
         }
         entry.snapshots.retain(|snapshot| !snapshot.threads.is_empty());
-        let is_anr = entry.facts.reason.as_deref().is_some_and(is_system_reason) || self.announced;
-        if entry.source.is_some() || is_anr || !entry.load.rows.is_empty() {
+        if entry.source.is_some() || entry.is_announced() || !entry.load.rows.is_empty() {
             self.dump.entries.push(entry);
         }
         *self = Self { dump: mem::take(&mut self.dump), ..Self::default() };
@@ -110,17 +120,29 @@ impl Reader {
         } else if line.starts_with("# Crashlytics") || line.starts_with("Tombstone maker:") {
             self.next_entry();
         } else if let Some(rest) = line.strip_prefix("ANR in ").filter(|rest| is_process_name(first_word(rest))) {
-            let name = first_word(rest);
-            let dumped = self.entry.snapshots.first().and_then(|snapshot| snapshot.name.as_deref());
-            if self.announced || self.entry.facts.application.as_deref().or(dumped).is_some_and(|known| known != name) {
-                self.next_entry();
-            }
-            (self.announced, self.in_thread, self.skipping) = (true, false, Skipping::Nothing);
-            keep(&mut self.entry.facts.application, name);
+            self.announce(first_word(rest), self.entry.in_system_log);
+            self.entry.in_system_log = true;
+        } else if let Some((pid, name, reason)) = anr_event(line) {
+            let is_another = self.entry.facts.pid.is_some_and(|known| known != pid) || self.in_event_log;
+            self.announce(name, is_another);
+            self.in_event_log = true;
+            self.entry.facts.pid = Some(pid);
+            keep(&mut self.entry.facts.reason, reason);
         } else {
             return false;
         }
         true
+    }
+
+    /// A log line says that this process froze. It may be about the entry that is open.
+    fn announce(&mut self, name: &str, is_another: bool) {
+        let dumped = self.entry.snapshots.first().and_then(|snapshot| snapshot.name.as_deref());
+        let is_other_process = self.entry.facts.application.as_deref().or(dumped).is_some_and(|known| known != name);
+        if is_another || is_other_process {
+            self.next_entry();
+        }
+        (self.in_thread, self.skipping) = (false, Skipping::Nothing);
+        keep(&mut self.entry.facts.application, name);
     }
 
     fn structure(&mut self, line: &str) -> bool {
@@ -160,8 +182,7 @@ impl Reader {
             let known = self.entry.facts.reason.as_deref();
             if !is_system_reason(reason) {
                 // Only the system's own header vouches for a reason in words that we do not know.
-                let is_vouched = self.announced || self.entry.facts.application.is_some();
-                if !is_vouched || self.has_threads() {
+                if self.entry.facts.application.is_none() || self.has_threads() {
                     return true;
                 }
             } else if line.starts_with('S') && self.has_threads() {
@@ -282,6 +303,23 @@ pub fn drop_box_header(line: &str) -> Option<(&str, &str)> {
     let is_header =
         ["compressed text", "text, ", "contents lost", "compressed data"].iter().any(|form| kind.starts_with(form));
     (is_header && time.len() <= "2026-08-29 22:31:04.000".len()).then_some((time, tag))
+}
+
+/// The event log's `am_anr: [user,pid,process,flags,reason]`, with or without its tag. Before Android 4.2 it had no user.
+fn anr_event(line: &str) -> Option<(u32, &str, &str)> {
+    let line = line.strip_prefix("am_anr").map_or(line, |rest| rest.trim_start_matches([' ', ':']));
+    let mut rest = line.strip_prefix('[')?.strip_suffix(']')?;
+    let mut pid = None;
+    let name = loop {
+        let field;
+        (field, rest) = rest.split_once(',')?;
+        match field.parse() {
+            Ok(number) => pid = Some(number),
+            Err(_) => break field,
+        }
+    };
+    let (flags, reason) = rest.split_once(',')?;
+    (flags.parse::<i64>().is_ok() && is_process_name(name) && is_system_reason(reason)).then_some((pid?, name, reason))
 }
 
 fn is_process_name(word: &str) -> bool {

@@ -14,8 +14,15 @@ pub fn parse(line: &str) -> Option<Frame> {
     let numbered = line.strip_prefix("native:").map_or(line, str::trim_start);
     match numbered.strip_prefix('#') {
         Some(rest) => native(rest).map(Frame::Native),
-        None => java(line, false).map(Frame::Java),
+        None => after_glued_at(line).map_or_else(|| java(line, false), |rest| java(rest, true)).map(Frame::Java),
     }
+}
+
+/// Some blog editors drop spaces: `atjava.lang.Object.wait(NativeMethod)`.
+fn after_glued_at(line: &str) -> Option<&str> {
+    const ROOTS: &[&str] =
+        &["android.", "androidx.", "java.", "javax.", "dalvik.", "libcore.", "sun.", "kotlin.", "com.", "org.", "io."];
+    line.strip_prefix("at").filter(|rest| ROOTS.iter().any(|root| rest.starts_with(root)))
 }
 
 /// Without `at`, only something that ends like a frame is taken for one.
@@ -36,7 +43,8 @@ fn java(text: &str, announced: bool) -> Option<JavaFrame> {
         Some((file, line)) if line.trim_start_matches(['~', '-', ' ']).parse::<u64>().is_ok() => (file, line),
         _ => (location, ""),
     };
-    frame.is_native_method = file.eq_ignore_ascii_case("native method") || line == "-2";
+    frame.is_native_method =
+        ["native method", "nativemethod"].iter().any(|words| file.eq_ignore_ascii_case(words)) || line == "-2";
     if !frame.is_native_method {
         frame.file = Some(file).filter(|file| !file.is_empty()).map(str::to_owned);
         frame.line = number(line.trim_start_matches('~'));
@@ -100,6 +108,8 @@ mod tests {
             ("at java.lang.Object.wait!(Native method)", "java.lang.Object.wait(Native method)"),
             ("at com.leanplum.a.aw.k (SourceFile:3234)", "com.leanplum.a.aw.k(SourceFile:3234)"),
             ("at a.b.c(com.google.android.gms@21 (1204-3):2)", "a.b.c(com.google.android.gms@21 (1204-3):2)"),
+            ("atjava.lang.Object.wait(NativeMethod)", "java.lang.Object.wait(Native method)"),
+            ("atlas.Map.draw(Map.kt:3)", "atlas.Map.draw(Map.kt:3)"),
             ("at a.B.run(unavailable:-1)", "a.B.run(unavailable)"),
             ("sun.misc.Unsafe.park(Unsafe.java:-2)", "sun.misc.Unsafe.park(Native method)"),
             ("at java.base@17.0.2/java.lang.Thread.run(Thread.java:833)", "java.lang.Thread.run(Thread.java:833)"),

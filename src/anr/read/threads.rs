@@ -8,6 +8,7 @@ use crate::anr::model::{Sched, State, Thread, Verb};
 /// Lines that the runtime prints under a thread and that say nothing more.
 const TRAILERS: &[&str] = &[
     "(no managed stack frames)",
+    "(native backtrace unavailable)",
     "DumpLatencyMs",
     "... repeated",
     "native: (",
@@ -39,6 +40,7 @@ pub fn read(line: &str, thread: &mut Thread) -> bool {
     // Markdown turns the dash into a bullet, and a rendered page drops it.
     add_note(note::parse(line.trim_start_matches(['-', '*', '+', '•', ' '])), thread)
         || TRAILERS.iter().any(|trailer| line.starts_with(trailer))
+        || line.bytes().all(|byte| byte == b'-')
         || read_lock_sentence(line, thread)
 }
 

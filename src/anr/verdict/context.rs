@@ -29,12 +29,13 @@ pub fn evidence(scene: &Scene, cause: Cause) -> Vec<Prose> {
 /// A bugreport keeps the last ANR however old it is.
 fn age(scene: &Scene) -> Option<Prose> {
     let minutes = (scene.dump.later.first()?.clock_ms()? - scene.snapshot.clock_ms()?) / 60_000;
-    (minutes >= 10).then(|| {
-        prose!(
-            "This ANR was {} before the bugreport, so it may not be the freeze that you saw.",
-            counted(minutes as usize, "minute")
-        )
-    })
+    let age = match usize::try_from(minutes).ok()? {
+        ..10 => return None,
+        minutes @ ..120 => counted(minutes, "minute"),
+        minutes @ ..2880 => counted(minutes / 60, "hour"),
+        minutes => counted(minutes / 1440, "day"),
+    };
+    Some(prose!("This ANR was {age} before the bugreport, so it may not be the freeze that you saw."))
 }
 
 fn start_up(scene: &Scene) -> Option<Prose> {

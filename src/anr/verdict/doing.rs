@@ -49,6 +49,7 @@ const PURPOSES: &[Sign] = &[
         "android.graphics.HardwareRenderer.n", "android.view.ThreadedRenderer.n", "android::uirenderer::renderthread::RenderProxy::",
         "android::uirenderer::renderthread::DrawFrameTask::", "*.eglSwapBuffers", "eglSwapBuffers", "*::dequeueBuffer", "android::Fence::wait",
         "android.view.Surface.nativeLockCanvas", "android.opengl.GLSurfaceView$GLThread.on", "android.opengl.GLSurfaceView$GLThread.surface",
+        "android.view.GLES20Canvas.n", "libEGL.so", "libvulkan.so", "libMali.so", "libGLES_mali.so", "libGLESv2_adreno.so", "libgsl.so", "libIMGegl.so",
     ]),
     sign(Wait, WAITING_FOR_GC, &[
         "art::gc::Heap::WaitForGcToComplete", "art::gc::Heap::CollectGarbage", "art::gc::Heap::AllocateInternalWithGc",
@@ -85,8 +86,8 @@ const MEANS: &[Sign] = &[
     sign(Wait, "parked", &["sun.misc.Unsafe.park", "jdk.internal.misc.Unsafe.park", "java.util.concurrent.locks.LockSupport.park"]),
     sign(NativeLock, "waiting for a native mutex", &["*pthread_mutex_lock", "NonPI::MutexLock", "*pthread_rwlock_", "*mutex::lock", "*Mutex::lock_contended"]),
     sign(NativeLock, "waiting on a native condition", &["*pthread_cond_", "*condition_variable::wait", "sem_wait", "sem_timedwait", "pthread_join"]),
-    sign(Network, "waiting on a socket", &["recvfrom", "__connect", "libcore.io.Linux.connect", "libcore.io.Linux.recvfrom", "libcore.io.Posix.recvfrom"]),
-    sign(Io, "in a database call", &["libsqlite.so"]),
+    sign(Network, "waiting on a socket", &["recvfrom", "__connect", "libcore.io.Linux.connect", "libcore.io.Linux.recvfrom", "libcore.io.Posix.recvfrom", "android.net.LocalSocketImpl.read"]),
+    sign(Io, "in a database call", &["libsqlite.so", "android.database.sqlite."]),
     sign(Io, "reading or writing a file", &[
         "libcore.io.Linux.read", "libcore.io.Linux.write", "libcore.io.Linux.pread", "libcore.io.Linux.pwrite", "libcore.io.Linux.open", "libcore.io.Linux.close",
         "libcore.io.Linux.fsync", "libcore.io.Linux.fdatasync", "libcore.io.Linux.stat", "libcore.io.Linux.fstat", "libcore.io.Linux.access",
@@ -115,6 +116,7 @@ const PAUSED: &[&str] = &[
     "*FullSuspendCheck",
     "*TransitionFromSuspendedToRunnable",
     "*RunCheckpointFunction",
+    "dvmChangeStatus",
 ];
 
 pub fn of(thread: &Thread, ownership: &Ownership) -> Doing {
@@ -125,15 +127,23 @@ pub fn of(thread: &Thread, ownership: &Ownership) -> Doing {
     if idle::is_at_looper(thread) {
         return plain(Cause::Idle, "idle at its looper");
     }
+    if idle::is_polling(thread) {
+        return Doing {
+            cause: Wait,
+            words: "waiting in a nested message loop",
+            frame: thread.position(&["android.os.MessageQueue.next"]),
+        };
+    }
     let is_boundary =
         |frame: &Frame| frame.matches_any(DISPATCHERS) || (frame.java().is_some() && ownership.of(frame) == Owner::App);
     let window = &thread.frames[..thread.frames.iter().position(is_boundary).unwrap_or(thread.frames.len())];
+    let paused_at = thread.position(PAUSED);
     let top_java = thread.frames.iter().position(|frame| frame.java().is_some());
     // A running thread only passes through code that can wait, unless it stands in the native call itself.
     let stands_in_call = top_java.and_then(|at| thread.frames[at].java()).is_some_and(|frame| frame.is_native_method);
     let is_running = thread.state.is_running() && !stands_in_call;
     let find = |signs: &'static [Sign]| {
-        window.iter().enumerate().find_map(|(at, frame)| {
+        window.iter().enumerate().skip(paused_at.unwrap_or(0)).find_map(|(at, frame)| {
             let fits = |sign: &&Sign| match sign.cause {
                 Busy => Some(at) == top_java && stands_in_call,
                 _ => !is_running || sign.words == WAITING_FOR_GC,
@@ -150,9 +160,9 @@ pub fn of(thread: &Thread, ownership: &Ownership) -> Doing {
             (State::Runtime(state), _) if state.to_ascii_lowercase().contains("gc") => plain(Wait, WAITING_FOR_GC),
             (State::Sleeping, _) => plain(Sleep, "asleep"),
             (State::Waiting | State::TimedWaiting, _) => plain(Wait, "waiting"),
-            (_, Some('D')) => plain(Io, "waiting in the kernel, usually for the disk"),
+            (_, Some('D')) => plain(Io, "waiting in the kernel (usually for the disk)"),
             (State::Runnable | State::Suspended, _) => plain(Busy, "running code"),
-            (_, kernel) if kernel == Some('R') || thread.has(PAUSED) || is_in_native_work(thread) => {
+            (_, kernel) if kernel == Some('R') || paused_at.is_some() || is_in_native_work(thread) => {
                 plain(Busy, "running native code")
             }
             (State::Unknown, _) if top_java == Some(0) && !stands_in_call => {

@@ -36,8 +36,11 @@ fn signature(thread: &Thread, ownership: &Ownership) -> String {
     let owner = thread.frames.get(nearest).map(|frame| ownership.of(frame));
     let is_kin =
         |frame: &&Frame| Some(ownership.of(frame)) == owner && (owner == Some(Owner::App) || !is_plumbing(frame));
-    let mut names: Vec<String> =
-        thread.frames[nearest..].iter().filter(is_kin).filter_map(stable_name).take(4 * FRAMES).collect();
+    // A native library has many inner paths to one place, so what follows it is its Java caller.
+    let is_native = thread.frames.get(nearest).is_some_and(|frame| frame.java().is_none());
+    let next = ownership.java_caller(thread).filter(|_| is_native).unwrap_or(nearest + 1);
+    let frames = thread.frames.get(nearest).into_iter().chain(thread.frames.iter().skip(next));
+    let mut names: Vec<String> = frames.filter(is_kin).filter_map(stable_name).take(4 * FRAMES).collect();
     names.dedup();
     names.truncate(FRAMES);
     names.join(" ")

@@ -17,6 +17,7 @@ use serde::{Serialize, Serializer};
 pub use counterparts::Counterpart;
 
 use super::model::{Thread, ThreadIx};
+use super::ownership::is_plumbing;
 use super::scene::Scene;
 use crate::text::{Prose, lit};
 
@@ -132,8 +133,11 @@ pub fn judge(scene: &Scene) -> Verdict {
     verdict
 }
 
-/// ` at Class.method(File.kt:12)`, for the frame nearest the app.
+/// ` at Class.method(File.kt:12)`, for the frame nearest the app. The app's native code comes with its Java caller.
 fn at(scene: &Scene, thread: &Thread) -> String {
-    let frame = scene.ownership.nearest(thread).map(|at| &thread.frames[at]);
-    frame.map(|frame| format!(" at {}", lit(frame.brief()))).unwrap_or_default()
+    let frame = scene.ownership.nearest(thread).map(|at| &thread.frames[at]).filter(|frame| !is_plumbing(frame));
+    let Some(frame) = frame else { return String::new() };
+    let caller = scene.ownership.java_caller(thread).filter(|_| frame.java().is_none());
+    let under = caller.map(|at| format!(" under {}", lit(thread.frames[at].brief()))).unwrap_or_default();
+    format!(" at {}{under}", lit(frame.brief()))
 }

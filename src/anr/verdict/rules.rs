@@ -124,6 +124,11 @@ pub fn idle(scene: &Scene) -> Option<Verdict> {
             prose!("Main was idle, while {} was working{}", lit(&thread.name), at(scene, thread)),
             suspect,
         ),
+        (None, None) if scene.entry.is_only_a_moment => Verdict::new(
+            Cause::Idle,
+            "The bugreport records no ANR, and main was idle when it was taken".into(),
+            Some(main),
+        ),
         (None, None) => Verdict::new(Cause::Idle, "Main was idle when the dump was taken".into(), Some(main)),
     };
     Some(verdict.because(evidence).advising("Record a trace of the scenario: it shows what ran before the dump."))

@@ -8,7 +8,7 @@ use serde::{Serialize, Serializer};
 use crate::anr::chains::{self, MonitorName};
 use crate::anr::frame::Frame;
 use crate::anr::model::{LockNote, State, Thread};
-use crate::anr::ownership::{Owner, Ownership, is_plumbing, nearest};
+use crate::anr::ownership::{Owner, Ownership, is_plumbing, java_caller, nearest};
 use crate::anr::verdict::doing;
 use crate::names;
 use crate::report::finding::Target;
@@ -32,6 +32,9 @@ pub struct ThreadView {
     /// The index in `stack` of the frame nearest the app.
     pub nearest: Option<usize>,
     pub stack: Vec<FrameView>,
+    /// The index in `stack` of the app's topmost frame that can have a line.
+    #[serde(skip)]
+    pub java_caller: Option<usize>,
     /// Its index in the report's `all`.
     #[serde(skip)]
     pub index: usize,
@@ -98,6 +101,7 @@ impl ThreadView {
             channel: thread.channel.clone(),
             nearest: nearest(&thread.frames, &owners),
             stack: thread.frames.iter().zip(&owners).map(view).collect(),
+            java_caller: java_caller(&thread.frames, &owners),
             index,
             role,
             notes: thread.notes.clone(),
@@ -115,7 +119,8 @@ impl ThreadView {
     }
 
     pub fn target(&self) -> Target {
-        Target::Thread { thread: self.index, frame: self.nearest }
+        let is_native = self.nearest_frame().is_some_and(|view| view.frame.java().is_none());
+        Target::Thread { thread: self.index, frame: self.java_caller.filter(|_| is_native).or(self.nearest) }
     }
 
     /// `name` (tid 5).
@@ -167,20 +172,32 @@ impl ThreadView {
         frames.flat_map(lines).collect()
     }
 
-    /// The top of the stack, the frame nearest the app and every frame that holds a lock, with the rest counted.
+    /// The top of the stack, the frames nearest the app and every frame that holds a lock, with the rest counted.
     pub fn short_stack(&self) -> Vec<String> {
         const TOP: usize = 12;
-        let nearest = self.nearest.unwrap_or(0);
+        let echo = self.echo();
+        let all: Vec<usize> = (0..self.stack.len()).collect();
+        let top_end = all.iter().filter(|at| !echo.contains(at)).nth(TOP).copied().unwrap_or(all.len());
+        let is_near = |at: usize| {
+            [self.nearest, self.java_caller].into_iter().flatten().any(|near| at + 1 >= near && at < near + 4)
+        };
         let is_shown = |at: usize| {
-            at < TOP
-                || (nearest.saturating_sub(1)..nearest + 4).contains(&at)
+            (!echo.contains(&at) && (at < top_end || is_near(at)))
+                || self.nearest == Some(at)
                 || self.notes.iter().any(|note| note.frame == at)
         };
-        let all: Vec<usize> = (0..self.stack.len()).collect();
         let run = |run: &[usize]| match is_shown(run[0]) || run.len() < 3 {
             true => self.stack_lines(run[0]..run[0] + run.len()),
             false => vec![format!("... {} more", run.len())],
         };
         all.chunk_by(|&a, &b| is_shown(a) == is_shown(b)).flat_map(run).collect()
+    }
+
+    /// The native frames under the call into native code. They are the runtime running the Java frames that follow.
+    fn echo(&self) -> Range<usize> {
+        const JNI_CALL: &[&str] = &["art_jni_trampoline", "art_quick_generic_jni_trampoline", "dvmPlatformInvoke"];
+        let call = self.stack.iter().position(|view| view.frame.matches_any(JNI_CALL));
+        let first_java = self.stack.iter().position(|view| view.frame.java().is_some());
+        call.zip(first_java).map_or(0..0, |(call, first_java)| call..first_java)
     }
 }
