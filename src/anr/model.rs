@@ -43,6 +43,8 @@ pub enum Source {
     Crashlytics,
     PlayConsole,
     Watchdog,
+    /// Android Studio's debugger, `jstack` or a `ThreadInfo`.
+    Debugger,
     BareStack,
 }
 
@@ -53,6 +55,7 @@ impl Source {
             Self::Crashlytics => "a Crashlytics export",
             Self::PlayConsole => "a Play Console export",
             Self::Watchdog => "an in-app watchdog's dump",
+            Self::Debugger => "a debugger's thread dump",
             Self::BareStack => "a bare stack",
         }
     }

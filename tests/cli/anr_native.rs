@@ -75,3 +75,12 @@ fn a_nested_message_loop_is_idle_only_when_the_system_is_not_waiting_under_it() 
     );
     assert_eq!(under("android.os.Handler.handleCallback")["cause"], "idle");
 }
+
+#[test]
+fn the_standard_library_inside_a_native_library_is_only_a_way_to_wait() {
+    let frames = [
+        "native: #00 pc 1 /data/app/x/libflutter.so (std::_fl::condition_variable::wait(int)+16)",
+        "io.flutter.embedding.engine.FlutterJNI.nativeSurfaceChanged(Native method)",
+    ];
+    assert_has(&verdict("Native", &frames)["summary"], &["native condition at FlutterJNI.nativeSurfaceChanged"]);
+}

@@ -88,3 +88,55 @@ fn markdown_shows_the_six_busiest_processes_and_json_all_of_them() {
     assert_eq!(each(&sandbox.json(&["anr", "a.txt"])["load"], "pid"), json!([8, 7, 6, 5, 4, 3, 2, 1]));
     assert_eq!(sandbox.out(&["anr", "a.txt"]).matches("kworker/0:").count(), 6);
 }
+
+#[test]
+fn a_debuggers_dump_gives_the_same_chain_as_the_devices() {
+    let studio = "\"main@4821\" prio=5 tid=0x2 nid=NA waiting for monitor entry\n  java.lang.Thread.State: BLOCKED\n\
+        \t waiting for sync@77 to release lock on <0x5c01> (a com.app.Store)\n\t  at com.app.Store.get(Store.java:3)\n\n\
+        \"sync@77\" prio=5 tid=0xc nid=NA sleeping\n  java.lang.Thread.State: TIMED_WAITING\n\t blocks main@4821\n\
+        \t  at java.lang.Thread.sleep(Thread.java:-1)\n\t  at com.app.Store.put(Store.java:9)\n\t  - locked <0x5c01> (a com.app.Store)\n";
+    let jstack = "\"main\" #2 prio=5 os_prio=0 tid=0x00007f3c1c00a000 nid=0x1a03 waiting for monitor entry [0x00007f3c]\n\
+        \x20  java.lang.Thread.State: BLOCKED (on object monitor)\n\tat com.app.Store.get(Store.java:3)\n\
+        \t- waiting to lock <0x076ab62208> (a com.app.Store)\n\n\
+        \"sync\" #12 daemon prio=5 os_prio=0 tid=0x00007f3c1c0f1000 nid=0x1a04 waiting on condition [0x00007f3b]\n\
+        \x20  java.lang.Thread.State: TIMED_WAITING (sleeping)\n\tat java.lang.Thread.sleep(Native Method)\n\
+        \tat com.app.Store.put(Store.java:9)\n\t- locked <0x076ab62208> (a com.app.Store)\n";
+    let thread_info = "\"main\" Id=2 BLOCKED on com.app.Store@1a2b owned by \"sync\" Id=12\n\tat com.app.Store.get(Store.java:3)\n\n\
+        \"sync\" Id=12 TIMED_WAITING\n\tat java.lang.Thread.sleep(Native Method)\n\tat com.app.Store.put(Store.java:9)\n";
+    for text in [studio, jstack, thread_info] {
+        let report = anr(text);
+        let root = &report["chains"][0]["root"];
+        assert_eq!(
+            json!([
+                report["source"],
+                report["main"]["state"],
+                root["name"],
+                root["tid"],
+                root["doing"],
+                report["unread_lines"]
+            ]),
+            json!(["debugger", "Blocked", "sync", 12, "asleep", 0]),
+            "{text}"
+        );
+    }
+}
+
+#[test]
+fn a_console_pages_loose_header_counts_only_over_a_threads_lines() {
+    let with_ids = "main (blocked)\ntid=1 systid=70\n  at com.app.Store.get(Store.java:3)\n\
+        io (timed waiting)\ntid=24 systid=80\nio (timed waiting): tid=24 systid=80\n  at java.lang.Thread.sleep(Thread.java)\n";
+    let without = "It hangs (waiting)\nas below.\nMain thread (blocked)\n at com.app.Store.get\nio (waiting)\n at java.lang.Object.wait\n";
+    for (text, tid) in [(with_ids, json!(1)), (without, json!(null))] {
+        let report = anr(text);
+        assert_eq!(
+            json!([
+                report["threads"]["total"],
+                report["main"]["state"],
+                report["main"]["tid"],
+                report["verdict"]["cause"]
+            ]),
+            json!([2, "Blocked", tid, "lock"]),
+            "{text}"
+        );
+    }
+}

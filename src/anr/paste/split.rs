@@ -1,7 +1,7 @@
 //! Line breaks that were lost: a line is cut wherever something starts that only starts a line.
 
 use crate::anr::read::scan::{digits, parenthesised};
-use crate::anr::read::{drop_box_header, header, note, preamble};
+use crate::anr::read::{drop_box_header, frame, header, note, preamble};
 use crate::names;
 
 /// Keys and table rows are ordinary words too, so they cut only a line too long to have been one.
@@ -47,8 +47,11 @@ pub fn pieces<'a>(line: &'a str, mut each: impl FnMut(&'a str)) {
 }
 
 pub fn starts_a_line(text: &str) -> bool {
-    let is_header = || header::parse(text).is_some() && !text.starts_with('(');
-    opener(text).is_some() || is_key_or_row(text) || is_header() || text.starts_with("====")
+    let is_header = || header::parse(text).or_else(|| header::tentative(text)).is_some() && !text.starts_with('(');
+    let is_frame = || text.starts_with("at ") && frame::parse(text).is_some();
+    let is_own_line =
+        ["====", "java.lang.Thread.State:", "waiting for ", "blocks "].iter().any(|start| text.starts_with(start));
+    opener(text).is_some() || is_key_or_row(text) || is_header() || is_frame() || is_own_line
 }
 
 /// Where the line's first Java frame starts.
@@ -126,7 +129,9 @@ fn opener(text: &str) -> Option<usize> {
             let (name, rest) = header::split_name(near(&text[1..]))?;
             let is_name =
                 name.matches('"').count().is_multiple_of(2) && !name.contains(" at ") && !name.contains("=\"");
-            (is_name && !name.starts_with(['"', ' '])).then(|| near(&text[1..]).len() - rest.len() + 2)
+            // `"name" Id=` also names a monitor's owner, in the middle of a header.
+            (is_name && !rest.starts_with("Id=") && !name.starts_with(['"', ' ']))
+                .then(|| near(&text[1..]).len() - rest.len() + 2)
         }
         b'-' => {
             let words = near(text).trim_start_matches('-').strip_prefix(' ')?;

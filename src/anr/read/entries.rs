@@ -24,6 +24,8 @@ pub struct Reader {
     skipping: Skipping,
     /// The snapshot whose first thread is a stack with no header.
     bare_stack_in: Option<usize>,
+    /// The last line, if it may have been a thread's header.
+    tentative: Option<Header>,
     /// The entry has had its `am_anr` event.
     in_event_log: bool,
     /// Unread lines since the last one that was understood. They count only if more of the dump follows.
@@ -49,12 +51,19 @@ impl Reader {
         if self.entry_start(line) || self.skipping == Skipping::Entry {
             return;
         }
+        let is_threads_line = || line.starts_with("tid=") || frame::parse(line).is_some();
+        if let Some(header) = self.tentative.take().filter(|_| is_threads_line()) {
+            self.add_thread(header);
+            self.thread_tag = tag;
+        }
         let is_own_line = self.in_thread && tag == self.thread_tag;
         if is_own_line && self.last_thread().is_some_and(|thread| threads::read(line, thread)) {
             self.count_strays();
         } else if let Some(header) = header::parse(line) {
             self.add_thread(header);
             self.thread_tag = tag;
+        } else if let Some(header) = header::tentative(line) {
+            self.tentative = Some(header);
         } else if !(self.structure(line) || self.preamble_line(line) || self.bare_frame(line, tag)) {
             self.strays += usize::from(is_own_line);
             if is_exception(line) && (is_own_line || !self.in_thread) {
@@ -256,7 +265,7 @@ impl Reader {
     fn add_thread(&mut self, Header { thread, source, depth }: Header) {
         self.count_strays();
         self.skipping = Skipping::Nothing;
-        // An old Play export announces each thread twice: in its own form, then in ART's.
+        // An old Play export and a Crashlytics page announce each thread twice.
         let is_twin = |last: &&mut Thread| last.frames.is_empty() && last.name == thread.name && last.tid == thread.tid;
         if let Some(last) = self.last_thread().filter(is_twin).filter(|last| last.tid.is_some()) {
             *last = thread;

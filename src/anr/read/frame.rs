@@ -6,7 +6,7 @@ use crate::names;
 
 pub fn parse(line: &str) -> Option<Frame> {
     if let Some(rest) = line.strip_prefix("at ") {
-        return java(rest.trim_start(), true).map(Frame::Java);
+        return java(rest.trim_start(), true).or_else(|| without_location(rest.trim_start())).map(Frame::Java);
     }
     if let Some(rest) = line.strip_prefix("kernel: ") {
         return kernel(rest).map(Frame::Native);
@@ -16,6 +16,13 @@ pub fn parse(line: &str) -> Option<Frame> {
         Some(rest) => native(rest).map(Frame::Native),
         None => after_glued_at(line).map_or_else(|| java(line, false), |rest| java(rest, true)).map(Frame::Java),
     }
+}
+
+/// Sentry prints no parentheses where it knows no file. The capital tells a class from a host's name.
+fn without_location(symbol: &str) -> Option<JavaFrame> {
+    let has_class = names::simple(names::parent(symbol)).starts_with(char::is_uppercase);
+    (has_class && names::is_qualified_method(symbol))
+        .then(|| JavaFrame { symbol: symbol.to_owned(), ..JavaFrame::default() })
 }
 
 /// Some blog editors drop spaces: `atjava.lang.Object.wait(NativeMethod)`.
@@ -109,6 +116,7 @@ mod tests {
             ("at com.leanplum.a.aw.k (SourceFile:3234)", "com.leanplum.a.aw.k(SourceFile:3234)"),
             ("at a.b.c(com.google.android.gms@21 (1204-3):2)", "a.b.c(com.google.android.gms@21 (1204-3):2)"),
             ("atjava.lang.Object.wait(NativeMethod)", "java.lang.Object.wait(Native method)"),
+            ("at jdk.internal.misc.Unsafe.park", "jdk.internal.misc.Unsafe.park(Unknown Source)"),
             ("atlas.Map.draw(Map.kt:3)", "atlas.Map.draw(Map.kt:3)"),
             ("at a.B.run(unavailable:-1)", "a.B.run(unavailable)"),
             ("sun.misc.Unsafe.park(Unsafe.java:-2)", "sun.misc.Unsafe.park(Native method)"),
@@ -132,7 +140,13 @@ mod tests {
 
     #[test]
     fn prose_is_not_a_frame() {
-        for line in ["at least once (see below)", "e.g.(this one)", "#3 is the worst", "Context.start() did not"] {
+        for line in [
+            "at least once (see below)",
+            "e.g.(this one)",
+            "#3 is the worst",
+            "at www.example.com",
+            "Context.start() did not",
+        ] {
             assert_eq!(parse(line), None, "{line}");
         }
     }

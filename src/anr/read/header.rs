@@ -18,13 +18,15 @@ pub fn parse(line: &str) -> Option<Header> {
 }
 
 /// What may follow the closing quote of a thread's name.
-pub const AFTER_NAME: [&str; 5] = ["prio=", "daemon prio=", "tid=", "daemon tid=", "sysTid="];
+const AFTER_NAME: [&str; 6] = ["prio=", "daemon prio=", "tid=", "daemon tid=", "sysTid=", "Id="];
 
 /// Splits `name" prio=5 …` at the quote that ends the name, which may hold quotes itself.
 pub fn split_name(text: &str) -> Option<(&str, &str)> {
     memchr::memchr_iter(b'"', text.as_bytes()).take(16).find_map(|at| {
         let rest = text[at + 1..].trim_start();
-        AFTER_NAME.iter().any(|start| rest.starts_with(start)).then_some((&text[..at], rest))
+        let is_numbered =
+            rest.strip_prefix('#').is_some_and(|rest| !digits(rest).is_empty() && after(rest, " prio=").is_some());
+        (is_numbered || AFTER_NAME.iter().any(|start| rest.starts_with(start))).then_some((&text[..at], rest))
     })
 }
 
@@ -36,6 +38,10 @@ fn quoted(text: &str) -> Option<Header> {
         return Some(Header { thread, source: Source::Device, depth: Depth::Native });
     }
     match after(rest, "tid=") {
+        None if rest.starts_with("Id=") || (without_object_id(name) != name && !rest.contains("(not attached)")) => {
+            return Some(debugger(name, rest));
+        }
+        Some(tid) if tid.starts_with("0x") => return Some(debugger(name, rest)),
         Some(tid) => {
             thread.tid = number(tid);
             let rest = &tid[digits(tid).len()..];
@@ -46,6 +52,36 @@ fn quoted(text: &str) -> Option<Header> {
     }
     let source = if rest.contains("prio=") { Source::Device } else { Source::PlayConsole };
     Some(Header { thread, source, depth: Depth::Java })
+}
+
+/// Studio's `"main@4821" prio=5 tid=0x2 nid=NA`, `jstack`'s `"main" #1 prio=5 tid=0x7f…`, or `"main" Id=2 BLOCKED`.
+/// The first two give the state on the next line.
+fn debugger(name: &str, rest: &str) -> Header {
+    let id = rest.strip_prefix("Id=");
+    let in_hex = || u32::from_str_radix(after(rest, "tid=0x")?.split(' ').next()?, 16).ok();
+    let mut thread = Thread {
+        name: without_object_id(name).to_owned(),
+        tid: id.or(rest.strip_prefix('#')).and_then(number).or_else(in_hex),
+        state: id.map_or(State::Unknown, |id| state(&id[digits(id).len()..])),
+        ..Thread::default()
+    };
+    thread.notes.extend(after(rest, "BLOCKED on ").and_then(note::from_thread_info));
+    Header { thread, source: Source::Debugger, depth: Depth::Java }
+}
+
+fn without_object_id(name: &str) -> &str {
+    let is_id = |id: &str| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit() || byte == b',');
+    name.rsplit_once('@').filter(|(_, id)| is_id(id)).map_or(name, |(name, _)| name)
+}
+
+/// A console page's `main (timed waiting)`. Prose can look the same, so it is a header only if a thread's lines follow.
+pub fn tentative(line: &str) -> Option<Header> {
+    let (name, words) = line.trim_end_matches(':').strip_suffix(')')?.rsplit_once(" (")?;
+    ["runnable", "native", "blocked", "waiting", "timed waiting", "timed_waiting"].contains(&words).then(|| {
+        let name = if name.eq_ignore_ascii_case("main thread") { "main" } else { name };
+        let thread = Thread { name: name.to_owned(), state: state(words), ..Thread::default() };
+        Header { thread, source: Source::Crashlytics, depth: Depth::Java }
+    })
 }
 
 /// `main (blocked):tid=1 systid=8413 | waiting to lock <0x…> (a.B) held by thread 12`.
@@ -77,7 +113,7 @@ fn watchdog(line: &str) -> Option<Header> {
 }
 
 /// Every source's spelling of a state. A console page glues its own labels on: `NativeMain thread`.
-fn state(words: &str) -> State {
+pub fn state(words: &str) -> State {
     let words = words.trim_start();
     let first = words.split(|c: char| !c.is_ascii_alphabetic()).next().unwrap_or_default();
     let letters = words.chars().filter(char::is_ascii_alphabetic).take(40).collect::<String>().to_ascii_lowercase();
@@ -124,6 +160,10 @@ mod tests {
             (r#""main" tid=1 NativeMain threadIdle"#, "main", Some(1), State::Native, Source::PlayConsole),
             ("io (a) (timed waiting):tid=4 systid=8208 ", "io (a)", Some(4), State::TimedWaiting, Source::Crashlytics),
             ("main (unknown): tid=1 systid=1568", "main", Some(1), State::Unknown, Source::Crashlytics),
+            (r#""main@4,821" prio=5 tid=0x2a nid=NA runnable"#, "main", Some(42), State::Unknown, Source::Debugger),
+            (r#""io[0]@4778" prio=5 waiting"#, "io[0]", None, State::Unknown, Source::Debugger),
+            (r#""io" #12 daemon prio=5 tid=0x00007f3c1c0 nid=0x1a"#, "io", Some(12), State::Unknown, Source::Debugger),
+            (r#""io" Id=102 TIMED_WAITING"#, "io", Some(102), State::TimedWaiting, Source::Debugger),
             ("WM.task-2 (WAITING)", "WM.task-2", None, State::Waiting, Source::Watchdog),
         ];
         for (line, name, tid, state, source) in cases {

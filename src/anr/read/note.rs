@@ -1,6 +1,6 @@
 //! Lock notes: a verb, a monitor, and sometimes its owner.
 
-use super::scan::{after, digits, number, parenthesised};
+use super::scan::{after, digits, number, number_after, parenthesised};
 use crate::anr::model::{LockNote, Monitor, Verb};
 use crate::names;
 
@@ -14,7 +14,10 @@ pub const VERBS: [(&str, Verb); 5] = [
 
 /// Reads the words after the dash. The caller knows which frame the note is under.
 pub fn parse(text: &str) -> Option<LockNote> {
-    let (rest, verb) = VERBS.iter().find_map(|(words, verb)| Some((text.strip_prefix(words)?.trim_start(), *verb)))?;
+    // Studio's debugger names the owner, whose own `locked` note makes the same link.
+    let in_studio = || Some((after(text.strip_prefix("waiting for ")?, " to release lock on ")?, Verb::WaitingToLock));
+    let in_runtime = VERBS.iter().find_map(|(words, verb)| Some((text.strip_prefix(words)?.trim_start(), *verb)));
+    let (rest, verb) = in_runtime.or_else(in_studio)?;
     let mut note = LockNote { verb, monitor: None, owner: None, frame: 0 };
     if rest.starts_with("an unknown object") {
         return Some(note);
@@ -35,6 +38,13 @@ pub fn parse(text: &str) -> Option<LockNote> {
         note.owner = owner.and_then(number);
     }
     Some(note)
+}
+
+/// `a.Store@1a2b owned by "sync" Id=12`.
+pub fn from_thread_info(text: &str) -> Option<LockNote> {
+    let (class, id) = text.split(' ').next()?.split_once('@')?;
+    let monitor = Monitor { id: format!("0x{id}"), class: Some(class.to_owned()), original: None };
+    Some(LockNote { verb: Verb::WaitingToLock, monitor: Some(monitor), owner: number_after(text, "\" Id="), frame: 0 })
 }
 
 /// A console page says it in the reader's language. In any of them, the sentence under a blocked frame holds the

@@ -1,7 +1,7 @@
 //! The lines under a thread's header: details, frames and lock notes.
 
 use super::scan::{after, number, number_after};
-use super::{frame, note};
+use super::{frame, header, note};
 use crate::anr::frame::Frame;
 use crate::anr::model::{Sched, State, Thread, Verb};
 
@@ -15,6 +15,7 @@ const TRAILERS: &[&str] = &[
     "kernel: (",
     "(mutexes:",
     "NOTE: ",
+    "blocks ",
     "...",
 ];
 
@@ -41,6 +42,7 @@ pub fn read(line: &str, thread: &mut Thread) -> bool {
     add_note(note::parse(line.trim_start_matches(['-', '*', '+', '•', ' '])), thread)
         || TRAILERS.iter().any(|trailer| line.starts_with(trailer))
         || line.bytes().all(|byte| byte == b'-')
+        || read_rest_of_header(line, thread)
         || read_lock_sentence(line, thread)
 }
 
@@ -54,6 +56,21 @@ fn add_note(note: Option<crate::anr::model::LockNote>, thread: &mut Thread) -> b
     let Some(mut note) = note else { return false };
     note.frame = thread.frames.len().saturating_sub(1);
     thread.notes.push(note);
+    true
+}
+
+/// A debugger gives the state on a line of its own, and a console page the ids.
+fn read_rest_of_header(line: &str, thread: &mut Thread) -> bool {
+    if !thread.frames.is_empty() {
+        return false;
+    }
+    if let Some(words) = line.strip_prefix("java.lang.Thread.State:") {
+        thread.state = header::state(words);
+    } else if let Some(tid) = line.strip_prefix("tid=") {
+        (thread.tid, thread.sys_tid) = (number(tid), number_after(tid, "systid="));
+    } else {
+        return false;
+    }
     true
 }
 

@@ -63,7 +63,7 @@ const PURPOSES: &[Sign] = &[
     sign(Wait, "waiting on a latch", &["java.util.concurrent.CountDownLatch.await", "java.util.concurrent.CyclicBarrier.", "android.os.ConditionVariable.block"]),
     sign(Wait, "waiting for a permit", &["java.util.concurrent.Semaphore."]),
     sign(Wait, "waiting for a future", &["java.util.concurrent.FutureTask.get", "java.util.concurrent.CompletableFuture.get", "java.util.concurrent.CompletableFuture.join", "*AbstractFuture.get"]),
-    sign(Wait, "waiting for a thread to end", &["java.lang.Thread.join"]),
+    sign(Wait, "waiting for a thread to end", &["java.lang.Thread.join", "java.util.concurrent.ThreadPoolExecutor.awaitTermination"]),
     sign(Wait, "waiting in runBlocking", &["kotlinx.coroutines.BlockingCoroutine.joinBlocking"]),
     sign(Wait, "waiting for a child process", &["java.lang.UNIXProcess.waitFor", "java.lang.ProcessManager$ProcessImpl.waitFor"]),
     sign(Io, "loading code from disk", &["dalvik.system.DexFile.openDexFile", "java.lang.Runtime.nativeLoad"]),
