@@ -11,6 +11,7 @@ use crate::progress::Progress;
 use crate::report::trace::{Run, Settings, TraceReport};
 use crate::testing::seeded;
 use crate::trace_processor::{Binary, Custom};
+use crate::wire::message;
 
 fn read(bytes: Vec<u8>) -> Result<Trace> {
     builtin::read(&bytes.into(), &Progress::silent())
@@ -33,6 +34,33 @@ fn a_cut_trace_says_so() {
     assert!(read(bytes.clone()).unwrap().caveats.is_empty());
     bytes.pop();
     assert!(read(bytes).unwrap().caveats[0].plain().contains("cut short"));
+}
+
+/// One slice from 1,100 to 2,100 on a clock that is 5,000 behind the boot clock at 1,000, and 5,050 at 2,000.
+fn on_another_clock(is_monotonic_raw: bool) -> Vec<u8> {
+    let mut packets = vec![message().bytes(2, message().bytes(1, message().number(1, 7u32).bytes(3, "com.app")))];
+    for (read_at, boot, time, text) in [(1_000u64, 6_000u64, 1_100u64, "B|7|work\n"), (2_000, 7_050, 2_100, "E|7\n")] {
+        let event = message().number(1, time).number(2, 7u32).bytes(3, message().bytes(2, text));
+        let bundle = message().number(1, 0u32).bytes(2, event);
+        let reading = |id: u32, time: u64| message().number(1, id).number(2, time);
+        packets.extend(match is_monotonic_raw {
+            true => vec![
+                message().bytes(6, message().bytes(1, reading(6, boot)).bytes(1, reading(5, read_at))),
+                message().bytes(1, bundle.number(5, 4u32)),
+            ],
+            false => vec![message().bytes(1, bundle.number(5, 2u32).number(6, read_at).number(7, boot))],
+        });
+    }
+    packets.into_iter().fold(message(), |trace, packet| trace.bytes(1, packet.number(10, 1u32))).0
+}
+
+#[test]
+fn kernel_events_on_another_clock_are_moved_by_the_reading_before_them() {
+    for is_monotonic_raw in [false, true] {
+        let trace = read(on_another_clock(is_monotonic_raw)).unwrap();
+        let slices: Vec<_> = trace.threads.iter().flat_map(|it| &it.slices).map(|it| (it.start, it.end)).collect();
+        assert_eq!(slices, [(6_100, 7_150)]);
+    }
 }
 
 proptest! {
@@ -119,6 +147,8 @@ fn both_engines_give_the_same_model_and_the_same_findings() {
     files.extend([false, true].map(|is_compressed| {
         (format!("planted, compressed: {is_compressed}"), crate::doctor::planted::trace(is_compressed).into())
     }));
+    files
+        .extend([false, true].map(|is_raw| (format!("another clock, raw: {is_raw}"), on_another_clock(is_raw).into())));
     let mut differences = Vec::new();
     for (name, file) in files {
         let (ours, theirs) =

@@ -1,8 +1,8 @@
 //! One CPU's bundle of kernel events, ordinary and compact.
 
-use super::atrace;
 use super::event::{Event, What};
 use super::packets::{Bundle, Index};
+use super::{atrace, clocks};
 use crate::trace::model::{LATEST, NameIx, Trace};
 use crate::wire::{Fields, Value, numbered, packed, repeated};
 
@@ -18,16 +18,18 @@ pub struct Survey {
     pub cpu: u64,
     pub first_time: i64,
     pub last_time: i64,
-    pub shift: i64,
+    pub clock: u64,
+    /// That clock and the boot clock, read at one instant.
+    pub readings: Option<(i64, i64)>,
     pub valid_from: i64,
     pub has_lost_events: bool,
     pub has_driver_slices: bool,
 }
 
-/// Reads no further into each event than its time. `None` for a bundle with no events.
+/// Reads no further into each event than its time. `None` for a bundle that says nothing.
 pub fn survey(bundle: &[u8]) -> Option<Survey> {
     let mut survey = Survey { first_time: i64::MAX, ..Survey::default() };
-    let (mut is_other_clock, mut ftrace_time, mut boot_time) = (false, 0, 0);
+    let (mut ftrace_clock, mut ftrace_time, mut boot_time) = (0, None, None);
     for (field, value) in Fields(bundle) {
         let mut note = |time: u64| {
             (survey.first_time, survey.last_time) =
@@ -44,15 +46,16 @@ pub fn survey(bundle: &[u8]) -> Option<Survey> {
                 let compact = numbered::<8>(value.bytes());
                 [1, 7].into_iter().flat_map(|field| running_sums(compact[field])).for_each(note);
             }
-            5 => is_other_clock = value.number() != 0,
-            6 => ftrace_time = value.number() as i64,
-            7 => boot_time = value.number() as i64,
+            5 => ftrace_clock = value.number(),
+            6 => ftrace_time = Some(value.number() as i64),
+            7 => boot_time = Some(value.number() as i64),
             9 | 10 => survey.valid_from = value.number() as i64,
             _ => {}
         }
     }
-    survey.shift = if is_other_clock { boot_time.saturating_sub(ftrace_time) } else { 0 };
-    (survey.first_time != i64::MAX || survey.has_lost_events || survey.valid_from != 0).then_some(survey)
+    (survey.clock, survey.readings) = (clocks::of_bundle(ftrace_clock), ftrace_time.zip(boot_time));
+    (survey.first_time != i64::MAX || survey.has_lost_events || survey.valid_from != 0 || survey.readings.is_some())
+        .then_some(survey)
 }
 
 fn running_sums(times: Value) -> impl Iterator<Item = u64> {
@@ -66,7 +69,8 @@ fn running_sums(times: Value) -> impl Iterator<Item = u64> {
 pub fn decode(bytes: &[u8], bundle: &Bundle, index: &Index, trace: &mut Trace, events: &mut Vec<Event>) {
     let [_, cpu, _, _, compact] = numbered::<5>(bytes);
     let mut push = |time: u64, tid, what| {
-        let time = (time as i64).saturating_add(bundle.shift);
+        // Two readings of a clock can disagree, and the sort relies on no event coming before its bundle.
+        let time = index.clocks.on_boot_clock(bundle.clock, time as i64).map_or(-1, |time| time.max(bundle.first_time));
         if (index.rules.started.max(0)..LATEST).contains(&time) {
             events.push(Event { time, order: bundle.order, cpu: cpu.number() as u16, tid, what });
         }

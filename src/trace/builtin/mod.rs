@@ -4,6 +4,7 @@
 //! an event is applied once no later batch can precede it. That is a full sort, with only a window of it in memory.
 
 mod atrace;
+mod clocks;
 mod event;
 mod frames;
 mod ftrace;

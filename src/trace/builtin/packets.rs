@@ -1,10 +1,11 @@
 //! The first pass: where the ftrace bundles are, and everything outside them that says how to read them.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::io::Read;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::clocks::{BOOTTIME, Clocks};
 use super::event::{Event, What};
 use super::{OTHER_ENGINE, ftrace, unreadable};
 use crate::error::{Error, Result};
@@ -18,7 +19,6 @@ const CHUNK: usize = 1 << 20;
 /// Perfetto's own limit on a packet.
 const LARGEST_PACKET: usize = 256 << 20;
 const MOST_INFLATED: usize = 8 << 30;
-const BOOTTIME: u64 = 6;
 /// Packets that hold something which a detector could have used.
 const UNREAD: [(u32, &str); 4] =
     [(11, "track events"), (66, "callstack samples"), (37, "heap profiles"), (39, "log lines")];
@@ -31,8 +31,7 @@ pub enum Stored {
 pub struct Bundle {
     pub stored: Stored,
     pub first_time: i64,
-    /// Added to its times to put them on the boot clock.
-    pub shift: i64,
+    pub clock: u64,
     pub order: u32,
     /// Which table of kernel symbols was current.
     pub symbols: u32,
@@ -62,12 +61,11 @@ pub struct Index {
     pub rules: Rules,
     /// By table and key.
     pub symbols: FxHashMap<(u32, u64), u16>,
+    pub clocks: Clocks,
     table_of_sequence: FxHashMap<u64, u32>,
-    /// For each clock, its readings beside the boot clock's.
-    snapshots: FxHashMap<u64, BTreeMap<i64, i64>>,
-    /// The clock of each of `events`.
-    clocks: Vec<u64>,
-    cpus: FxHashSet<u64>,
+    clock_of_event: Vec<u64>,
+    /// For each CPU, the time from which its first bundle is complete, and that time's clock.
+    valid_from: FxHashMap<u64, (i64, u64)>,
     packets: u32,
     latest: i64,
     inflated: usize,
@@ -127,7 +125,7 @@ impl Index {
                 1 => self.bundle(body, base, table),
                 2 => self.keep(Kept::ProcessTree(body.into()), time, clock),
                 76 => self.keep(Kept::FrameEvent(body.into()), time, clock),
-                6 => self.snapshot(body),
+                6 => self.clocks.add_snapshot(body),
                 12 => self.symbols.extend(
                     repeated(body, 26)
                         .map(|it| numbered::<3>(it.bytes()))
@@ -163,16 +161,15 @@ impl Index {
         let Some(survey) = ftrace::survey(body) else { return };
         self.has_lost_events |= survey.has_lost_events;
         self.unread.extend(survey.has_driver_slices.then_some("kernel drivers' slices"));
-        if self.cpus.insert(survey.cpu) {
-            self.rules.complete_from = self.rules.complete_from.max(survey.valid_from.saturating_add(survey.shift));
-        }
-        let first_time = survey.first_time.saturating_add(survey.shift);
-        self.latest = self.latest.max(survey.last_time.saturating_add(survey.shift));
+        let (clock, first_time) = (survey.clock, survey.first_time);
+        survey.readings.into_iter().for_each(|(time, boot)| self.clocks.add_reading(clock, time, boot));
+        self.valid_from.entry(survey.cpu).or_insert((survey.valid_from, clock));
+        self.latest = self.latest.max(self.clocks.on_boot_clock(clock, survey.last_time).unwrap_or(0));
         let stored = base.map_or_else(
             || Stored::Inflated(body.into()),
             |base| Stored::InFile { offset: base.wrapping_add(body.as_ptr() as u64), length: body.len() },
         );
-        self.bundles.push(Bundle { stored, first_time, shift: survey.shift, order: self.packets, symbols });
+        self.bundles.push(Bundle { stored, first_time, clock, order: self.packets, symbols });
     }
 
     fn keep(&mut self, packet: Kept, time: Option<i64>, clock: u64) {
@@ -183,30 +180,23 @@ impl Index {
             tid: None,
             what: What::Packet(self.kept.len() as u32),
         });
-        self.clocks.push(if time.is_some() { clock } else { BOOTTIME });
+        self.clock_of_event.push(if time.is_some() { clock } else { BOOTTIME });
         self.kept.push(packet);
-    }
-
-    fn snapshot(&mut self, body: &[u8]) {
-        let readings = || {
-            repeated(body, 1)
-                .map(|clock| numbered::<3>(clock.bytes()))
-                .map(|[_, id, time]| (id.number(), time.number() as i64))
-        };
-        if let Some((_, boot)) = readings().find(|(id, _)| *id == BOOTTIME) {
-            readings().for_each(|(id, time)| _ = self.snapshots.entry(id).or_default().insert(time, boot));
-        }
     }
 
     /// A snapshot can come after the packets that need it.
     fn put_on_one_clock(&mut self) {
-        for (event, clock) in self.events.iter_mut().zip(&self.clocks).filter(|(_, clock)| **clock != BOOTTIME) {
-            let nearest = self
-                .snapshots
-                .get(clock)
-                .and_then(|readings| readings.range(..=event.time).next_back().or(readings.iter().next()));
-            event.time = nearest.map_or(-1, |(theirs, boot)| event.time.saturating_sub(*theirs).saturating_add(*boot));
+        for (event, clock) in self.events.iter_mut().zip(&self.clock_of_event) {
+            event.time = self.clocks.on_boot_clock(*clock, event.time).unwrap_or(-1);
         }
+        for bundle in &mut self.bundles {
+            let first_time = self.clocks.on_boot_clock(bundle.clock, bundle.first_time);
+            self.unread.extend(first_time.is_none().then_some("kernel events on a clock that it never reads"));
+            bundle.first_time = first_time.unwrap_or(i64::MAX);
+        }
+        let stated = self.valid_from.values().filter(|(time, _)| *time != 0);
+        self.rules.complete_from =
+            stated.filter_map(|&(time, clock)| self.clocks.on_boot_clock(clock, time)).max().unwrap_or(0);
         self.events.retain(|event| (0..LATEST).contains(&event.time));
         self.bundles.sort_by_key(|bundle| bundle.first_time);
         if self.keeps_old_events {
