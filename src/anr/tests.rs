@@ -124,6 +124,7 @@ const CARRIERS: &[Wrapping] = &[
         })
     }),
     ("colours", |text| each_line(text, |_, line| format!("\u{1b}[31m{line}\u{1b}[0m"))),
+    ("titles and links", |text| each_line(text, |_, line| format!("\u{1b}]0;adb\u{7}{line}\u{1b}]8;;\u{1b}\\"))),
     ("word processor", |text| text.replace("\" ", "” ").replace('"', "“").replace(' ', "\u{a0}")),
     ("escaped markdown", |text| text.replace('_', "\\_").replace('<', "\\<").replace('$', "\\$")),
 ];

@@ -9,7 +9,7 @@ type Decoder = fn(&str) -> Option<String>;
 
 /// Outermost first. JSON comes twice because a log record is often stored inside another.
 const DECODERS: [Decoder; 10] =
-    [carriage_returns, quoted_printable, json, json, colour_codes, html, jira, backslashes, typography, doubled_quotes];
+    [carriage_returns, quoted_printable, json, json, escape_codes, html, jira, backslashes, typography, doubled_quotes];
 
 pub fn remove(text: &str) -> Cow<'_, str> {
     DECODERS.iter().fold(Cow::Borrowed(text), |text, decode| decode(&text).map_or(text, Cow::Owned))
@@ -91,12 +91,17 @@ fn json(text: &str) -> Option<String> {
     }))
 }
 
-fn colour_codes(text: &str) -> Option<String> {
-    let length = |after: &str| {
+/// Colours, and the titles and links that a recorded terminal holds.
+fn escape_codes(text: &str) -> Option<String> {
+    let colour = |after: &str| {
         let parameters = after.strip_prefix('[')?.bytes().position(|byte| !matches!(byte, b'0'..=b'?'))?;
         after.as_bytes()[parameters + 1].is_ascii_alphabetic().then_some(parameters + 2)
     };
-    has_byte(text, 0x1b).then(|| rewrite(text, '\u{1b}', |after, _| length(after)))
+    let command = |after: &str| {
+        let end = after.strip_prefix(']')?.bytes().take(2000).position(|byte| byte.is_ascii_control())? + 1;
+        ["\u{7}", "\u{1b}\\"].iter().find(|ending| after[end..].starts_with(**ending)).map(|ending| end + ending.len())
+    };
+    has_byte(text, 0x1b).then(|| rewrite(text, '\u{1b}', |after, _| colour(after).or_else(|| command(after))))
 }
 
 fn html(text: &str) -> Option<String> {
