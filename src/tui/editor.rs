@@ -20,7 +20,11 @@ pub fn open(configured: Option<&str>, file: &Path, line: u32) -> Result<()> {
     let file = std::path::absolute(file).map_err(|error| Error::reading(file.display(), &error))?;
     let words = arguments(&template, &file.to_string_lossy(), line)
         .ok_or_else(|| fail("cannot be split into words".to_owned()))?;
-    match Command::new(&words[0]).args(&words[1..]).status() {
+    let start = |ending: &str| Command::new(format!("{}{ending}", words[0])).args(&words[1..]).status();
+    // Windows tries only `.exe` by itself, and `code` and `studio` are scripts there.
+    let as_script =
+        |error| [".cmd", ".bat"].into_iter().filter(|_| cfg!(windows)).find_map(|it| start(it).ok()).ok_or(error);
+    match start("").or_else(as_script) {
         Ok(status) if status.success() => Ok(()),
         Ok(status) => Err(fail(format!("failed ({status})"))),
         Err(error) => Err(fail(format!("cannot be started: {error}"))),
