@@ -151,7 +151,12 @@ impl Lane {
             } else {
                 [Role::Slice, Role::SliceOther][name.len() % 2]
             };
-            let label = styled(role, format!("▏{name}")).split_at(run.len()).0;
+            let label = styled(role, format!("▏{name}"));
+            // In a few cells an ellipsis would cost more than it tells.
+            let label = match label.width() > run.len() && run.len() > 6 {
+                true => label.split_at(run.len() - 1).0.and(role, "…"),
+                false => label.split_at(run.len()).0,
+            };
             let padding = run.len().saturating_sub(label.width());
             line.then(label).and(role, " ".repeat(padding))
         })

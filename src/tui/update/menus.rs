@@ -26,13 +26,11 @@ pub fn help(state: &State) -> Overlay {
 
 pub fn palette(state: &State) -> Overlay {
     let actions = ACTIONS.iter().map(|about| {
-        let text = styled(Role::Literal, format!("{:<18}", about.name)).and(Role::Text, about.help);
-        (
-            text.and(Role::Key, format!("  {}", state.settings.keymap.all_labels(about.action))),
-            Command::Do(about.action),
-        )
+        let keys = format!("{:<15} ", state.settings.keymap.all_labels(about.action));
+        let text = styled(Role::Literal, format!("{:<18}", about.name)).and(Role::Key, keys);
+        (text.and(Role::Text, about.help), Command::Do(about.action))
     });
-    let setting = |noun: &str, name: &str| styled(Role::Literal, format!("{noun:<18}")).and(Role::Text, name);
+    let setting = |noun: &str, name: &str| styled(Role::Literal, format!("{noun:<34}")).and(Role::Text, name);
     let themes = THEMES.names().map(|name| (setting("theme", name), Command::UseTheme(name.to_owned())));
     let keymaps = KEYMAPS.names().map(|name| (setting("keymap", name), Command::UseKeymap(name.to_owned())));
     Menu::open("Commands", actions.chain(themes).chain(keymaps).collect())
