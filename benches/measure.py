@@ -10,8 +10,7 @@ import subprocess
 import sys
 import termios
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -27,12 +26,6 @@ ENVIRONMENT = {
 Command = Sequence[str | Path]
 
 
-@dataclass
-class Cost:
-    seconds: float
-    mebibytes: float
-
-
 def run_once(command: Command, exit_code: int) -> float:
     started = time.perf_counter()
     done = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=ENVIRONMENT, cwd=WORK / "empty")
@@ -42,19 +35,31 @@ def run_once(command: Command, exit_code: int) -> float:
     return seconds
 
 
-def measure(name: str, command: Command, runs: int = 5, exit_code: int = 0) -> Cost:
-    """Prints and returns the peak memory of a first run, which also warms the cache, and the median time of the rest."""
+def peak_mebibytes(command: Command, exit_code: int) -> float:
     # GNU time reports the peak: a child forked from Python would count Python's own pages.
     peak = WORK / "peak"
     run_once(["/usr/bin/time", "-f", "%M", "-o", peak, *command], exit_code)
-    seconds = statistics.median(run_once(command, exit_code) for _ in range(runs))
-    cost = Cost(seconds, int(peak.read_text().split()[-1]) / 1024)
-    print(f"  {name:<52}{cost.seconds * 1000:>10.1f} ms{cost.mebibytes:>8.0f} MiB", flush=True)
-    return cost
+    return int(peak.read_text().split()[-1]) / 1024
 
 
-def compare(ours: Cost, peer: Cost) -> None:
-    print(f"  {'times faster':<52}{peer.seconds / ours.seconds:>10.1f}")
+def measure_in_turns(commands: Mapping[str, Command], runs: int, exit_code: int = 0) -> list[float]:
+    """Prints each command's peak memory in a first run, which also warms the cache, and returns the median times of the rest."""
+    peaks = [peak_mebibytes(command, exit_code) for command in commands.values()]
+    # In turns, so that a slow spell of the machine falls on all of them.
+    rounds = [[run_once(command, exit_code) for command in commands.values()] for _ in range(runs)]
+    medians = [statistics.median(seconds) for seconds in zip(*rounds)]
+    for name, seconds, peak in zip(commands, medians, peaks):
+        print(f"  {name:<52}{seconds * 1000:>10.1f} ms{peak:>8.0f} MiB", flush=True)
+    return medians
+
+
+def measure(name: str, command: Command, runs: int = 5, exit_code: int = 0) -> None:
+    measure_in_turns({name: command}, runs, exit_code)
+
+
+def compare(ours: tuple[str, Command], peer: tuple[str, Command], runs: int) -> None:
+    our_seconds, peer_seconds = measure_in_turns(dict([ours, peer]), runs)
+    print(f"  {'times faster':<52}{peer_seconds / our_seconds:>10.1f}")
 
 
 def report_times(name: str, seconds: Sequence[float]) -> None:
