@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
 
-use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::frame::{Frame, NativeFrame};
@@ -145,13 +144,19 @@ pub fn java_caller(frames: &[Frame], owners: &[Owner]) -> Option<usize> {
 
 /// The owner that the lists give, if any does.
 pub fn listed(class: &str) -> Option<Owner> {
-    const MOST_PARTS: usize = 4;
-    static OWNERS: LazyLock<FxHashMap<&str, Owner>> = LazyLock::new(|| {
+    /// By their first letter, the longest first: `android.support` goes over `android`.
+    static PACKAGES: LazyLock<[Vec<(&str, Owner)>; 256]> = LazyLock::new(|| {
         let platform = PLATFORM.iter().map(|package| (*package, Owner::Platform));
-        platform.chain(LIBRARIES.iter().map(|package| (*package, Owner::Library))).collect()
+        let mut all: Vec<_> = platform.chain(LIBRARIES.iter().map(|package| (*package, Owner::Library))).collect();
+        all.sort_by_key(|(package, _)| std::cmp::Reverse(package.len()));
+        let mut by_letter = [const { Vec::new() }; 256];
+        all.into_iter().for_each(|entry| by_letter[usize::from(entry.0.as_bytes()[0])].push(entry));
+        by_letter
     });
-    let ends = memchr::memchr_iter(b'.', class.as_bytes()).chain([class.len()]).take(MOST_PARTS);
-    ends.filter_map(|end| OWNERS.get(&class[..end]).copied()).last()
+    let candidates = &PACKAGES[usize::from(class.bytes().next()?)];
+    let holds =
+        |package: &str| matches!(class.as_bytes().get(package.len()), None | Some(b'.')) && class.starts_with(package);
+    candidates.iter().find(|(package, _)| holds(package)).map(|(_, owner)| *owner)
 }
 
 /// The name that a lead goes by: `androidx.work`, `okhttp3`, `libflutter.so`.

@@ -71,20 +71,18 @@ fn next_start(text: &str, is_run_together: bool) -> usize {
     let own = opener(text);
     let is_reason = text.starts_with("Subject:") || text.starts_with("Reason:");
     let (bytes, first) = (text.as_bytes(), own.unwrap_or(1));
-    let opens_a_word = if is_run_together { OPENS_A_WORD | OPENS_A_KEY } else { OPENS_A_WORD };
-    for (pair, at) in bytes.get(first - 1..).unwrap_or_default().windows(2).zip(first..) {
-        let [before, here] = [CLASSES[usize::from(pair[0])], CLASSES[usize::from(pair[1])]];
-        if here & (OPENS_ANYWHERE | if before & IN_A_WORD == 0 { opens_a_word } else { 0 }) == 0 {
-            continue;
-        }
+    let kinds = OPENS_ANYWHERE | OPENS_A_WORD | if is_run_together { OPENS_A_KEY } else { 0 };
+    let candidate = |from| next_candidate(bytes, from, kinds);
+    for at in std::iter::successors(candidate(first), |at| candidate(at + 1)) {
         let rest = &text[at..];
-        if pair[1] == b')' {
+        if bytes[at] == b')' {
             match crashlytics_name(text, at, own.is_some() || is_key_or_row(text)) {
                 Some(start) => return start,
                 None => continue,
             }
         }
-        let is_weak_start = || pair[0] == b' ' && is_key_or_row(rest) && !(is_reason && rest.starts_with("Reason"));
+        let is_weak_start =
+            || bytes[at - 1] == b' ' && is_key_or_row(rest) && !(is_reason && rest.starts_with("Reason"));
         // The first column of a CPU row, a `#` before a key, and a two-word key belong with what follows.
         let is_own = || matches!(text[..at].trim_end(), "#" | "App");
         if opener(rest).is_some() || (is_run_together && is_weak_start() && !is_own()) {
@@ -92,6 +90,15 @@ fn next_start(text: &str, is_run_together: bool) -> usize {
         }
     }
     text.len()
+}
+
+/// The first byte, from `from` on, that could open one of these kinds of thing.
+fn next_candidate(bytes: &[u8], from: usize, kinds: u8) -> Option<usize> {
+    let mut allowed = kinds & ALLOWED_AFTER[usize::from(*bytes.get(from - 1)?)];
+    let opens = |&byte: &u8| {
+        CLASSES[usize::from(byte)] & std::mem::replace(&mut allowed, kinds & ALLOWED_AFTER[usize::from(byte)]) != 0
+    };
+    Some(from + bytes[from..].iter().position(opens)?)
 }
 
 const IN_A_WORD: u8 = 1;
@@ -113,6 +120,18 @@ const CLASSES: [u8; 256] = {
             b'.' | b'_' | b'-' => IN_A_WORD,
             _ => 0,
         };
+        at += 1;
+    }
+    table
+};
+
+/// What may open after each byte. A table, because the scan sees most bytes of a report and a branch there mispredicts.
+const ALLOWED_AFTER: [u8; 256] = {
+    let (mut table, mut at) = ([u8::MAX; 256], 0);
+    while at < table.len() {
+        if CLASSES[at] & IN_A_WORD != 0 {
+            table[at] = OPENS_ANYWHERE;
+        }
         at += 1;
     }
     table
@@ -143,7 +162,7 @@ fn opener(text: &str) -> Option<usize> {
         b'k' => any(text, &["kernel: "]),
         b's' => any(text, &["sysTid="]),
         b'#' => text[1 + digits(near(&text[1..])).len()..].trim_ascii_start().starts_with("pc ").then_some(1),
-        _ => any(text, BANNERS),
+        _ => BANNERS.iter().find(|banner| names::starts_with(text, banner)).map(|banner| banner.len()),
     }
 }
 

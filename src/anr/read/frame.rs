@@ -37,11 +37,11 @@ fn java(text: &str, announced: bool) -> Option<JavaFrame> {
     let open = memchr::memchr(b'(', text.as_bytes())?;
     let symbol = text[..open].trim_end().trim_end_matches('!');
     // A JVM puts the module first: `java.base@17/java.lang.Thread.run`.
-    let symbol = match symbol.rsplit_once('/') {
-        Some((_, rest)) if !symbol.contains("$$Lambda") => rest,
+    let symbol = match memchr::memrchr(b'/', symbol.as_bytes()) {
+        Some(slash) if !symbol.contains("$$Lambda") => &symbol[slash + 1..],
         _ => symbol,
     };
-    if !symbol.contains('.') || symbol.contains(' ') {
+    if !symbol.bytes().any(|byte| byte == b'.') || memchr::memchr(b' ', symbol.as_bytes()).is_some() {
         return None;
     }
     let (location, _) = parenthesised(&text[open..])?;
