@@ -154,9 +154,7 @@ pub fn listed(class: &str) -> Option<Owner> {
         by_letter
     });
     let candidates = &PACKAGES[usize::from(class.bytes().next()?)];
-    let holds =
-        |package: &str| matches!(class.as_bytes().get(package.len()), None | Some(b'.')) && class.starts_with(package);
-    candidates.iter().find(|(package, _)| holds(package)).map(|(_, owner)| *owner)
+    candidates.iter().find(|(package, _)| names::is_in_package(class, package)).map(|(_, owner)| *owner)
 }
 
 /// The name that a lead goes by: `androidx.work`, `okhttp3`, `libflutter.so`.

@@ -100,13 +100,7 @@ impl Report {
         );
         let mut lines = vec![version, format!("engines: {engines}")];
         if !is_quiet {
-            let cached = || {
-                pin::Build::here()
-                    .and_then(|build| build.cache_path())
-                    .ok()
-                    .filter(|path| path.is_file())
-                    .map(|path| path.display().to_string())
-            };
+            let cached = || pin::cached().map(|path| path.display().to_string());
             lines.extend(
                 self.engines
                     .get(1)

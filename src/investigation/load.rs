@@ -18,6 +18,9 @@ use crate::report::trace::{Run, Settings, TraceReport};
 use crate::source::Checkout;
 use crate::text::counted;
 
+/// How many files are hashed at once, for the ticket to list. Any other is hashed when it is opened.
+pub const MOST_INPUTS: usize = 30;
+
 /// One run of the loader. It keeps its own copy of what it has published, for the steps that build on it.
 pub struct Task<'a> {
     pub request: &'a Request,
@@ -96,10 +99,8 @@ impl Task<'_> {
         Ok(())
     }
 
-    /// The ticket lists only so many. Any other is hashed when it is opened.
     fn hashes(&mut self) -> Result<()> {
-        const MOST: usize = 30;
-        self.request.evidence.iter().take(MOST).try_for_each(|evidence| self.hash(&evidence.path))
+        self.request.evidence.iter().take(MOST_INPUTS).try_for_each(|evidence| self.hash(&evidence.path))
     }
 
     fn hash(&mut self, path: &Path) -> Result<()> {

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use join::Joins;
 pub use join::TraceJoin;
-pub use load::Task;
+pub use load::{MOST_INPUTS, Task};
 pub use request::Request;
 
 use crate::anr::model::Dump;

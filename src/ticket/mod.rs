@@ -12,7 +12,7 @@ use crate::text::{Piece, Prose, listing, lit, prose};
 
 /// GitHub's limit on an issue's body, in characters.
 pub const LONGEST: usize = 65_536;
-const LONGEST_TITLE: usize = 500;
+pub const LONGEST_TITLE: usize = 500;
 /// A stack with more lines than this is folded.
 const LONGEST_OPEN_STACK: usize = 14;
 

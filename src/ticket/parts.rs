@@ -1,14 +1,14 @@
 //! The ticket's sections, in reading order.
 
 use crate::input;
-use crate::investigation::{Investigation, Request};
+use crate::investigation::{Investigation, MOST_INPUTS, Request};
+use crate::report::anr::NO_DURATIONS;
 use crate::report::document::{Block, Section, code, more};
 use crate::source::{self, Place};
 use crate::text::{Prose, lit, prose};
 
 const TOP: usize = 8;
 const MOST_EXCERPTS: usize = 5;
-const MOST_INPUTS: usize = 30;
 /// Lines on each side of an excerpt's own.
 const CONTEXT: usize = 3;
 
@@ -62,8 +62,7 @@ pub fn all(investigation: &Investigation, request: &Request) -> Vec<(Section, bo
         );
     }
     // With a joined trace, the durations are known after all.
-    let is_open =
-        |limit: &&Prose| investigation.joins.trace.is_none() || !limit.plain().starts_with("How long anything took");
+    let is_open = |limit: &&Prose| investigation.joins.trace.is_none() || limit.plain() != NO_DURATIONS;
     let limits = freeze
         .iter()
         .flat_map(|report| &report.limits)

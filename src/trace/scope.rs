@@ -31,6 +31,8 @@ pub struct Scope<'a> {
     pub trace: &'a Trace,
     pub process: ProcessIx,
     pub main: Option<ThreadIx>,
+    /// The whole trace.
+    pub bounds: Interval,
     pub window: Interval,
     /// The slices that the anchors matched. They frame the scenario, and are no work of their own.
     pub anchors: Vec<Slice>,
@@ -50,11 +52,13 @@ impl<'a> Scope<'a> {
             })
             .into_iter()
             .collect();
+        let bounds = trace.bounds();
         let mut scope = Self {
             trace,
             process,
             main: trace.main_thread(process),
-            window: trace.bounds(),
+            bounds,
+            window: bounds,
             anchors: Vec::new(),
             notes,
         };

@@ -35,8 +35,7 @@ pub struct Custom {
 impl Binary {
     /// Whether it can be run without a download.
     pub fn is_at_hand(&self) -> bool {
-        self.custom.is_some()
-            || pin::Build::here().and_then(|build| build.cache_path()).is_ok_and(|path| path.is_file())
+        self.custom.is_some() || pin::cached().is_some()
     }
 
     /// Downloads the pin if that is the one and it is not here yet.

@@ -30,6 +30,11 @@ const BUILDS: [(&str, &str, &str, u64, &str); 10] = [
     ("windows", "x86_64", "windows-amd64", 13_313_024, "9ac8c04ca44cc22f0aa6eff2ff8d25c3a87011b48aca554e7a10f677cbbfaaa0"),
 ];
 
+/// This machine's build, if it has been downloaded.
+pub fn cached() -> Option<PathBuf> {
+    Build::here().and_then(|build| build.cache_path()).ok().filter(|path| path.is_file())
+}
+
 impl Build<'static> {
     pub fn here() -> Result<Self> {
         use std::env::consts::{ARCH, OS};

@@ -8,6 +8,8 @@ use crate::anr::scene::Scene;
 use crate::source::Checkout;
 use crate::text::{Prose, counted, listing, lit, prose};
 
+pub const NO_DURATIONS: &str = "How long anything took: a dump is one moment. A Perfetto trace gives durations.";
+
 /// `checkout` is the one with sources in it, if any.
 pub fn of(report: &AnrReport, scene: &Scene, checkout: Option<&Checkout>, is_related: bool) -> Vec<Prose> {
     let mut limits = Vec::new();
@@ -87,10 +89,7 @@ pub fn of(report: &AnrReport, scene: &Scene, checkout: Option<&Checkout>, is_rel
             ),
         );
     }
-    say(
-        report.threads.total > 0,
-        "How long anything took: a dump is one moment. A Perfetto trace gives durations.".into(),
-    );
+    say(report.threads.total > 0, NO_DURATIONS.into());
     say(
         report.entries > 1,
         prose!(

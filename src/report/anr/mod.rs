@@ -8,6 +8,7 @@ mod thread;
 
 use std::sync::Arc;
 
+pub use limits::NO_DURATIONS;
 use serde::Serialize;
 pub use thread::{FrameView, Role, ThreadView};
 

@@ -87,7 +87,7 @@ impl Run {
             pid: process.pid,
             main: scope.main,
             window: scope.window,
-            bounds: trace.bounds(),
+            bounds: scope.bounds,
             rows,
             notes,
         })

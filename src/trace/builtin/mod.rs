@@ -41,9 +41,9 @@ pub fn read(file: &Seekable, progress: &Progress) -> Result<Trace> {
     let mut tracker = Tracker::default();
     let mut index = Index::of(file, &mut tracker.trace, progress)?;
     tracker.rules = index.rules;
-    let mut pending: Vec<Event> = std::mem::take(&mut index.events);
-    pending.sort_by_key(|event| std::cmp::Reverse(event.key()));
-    let (mut packets, mut window, mut buffer, mut done) = (pending, Vec::new(), Vec::new(), 0);
+    let mut packets = std::mem::take(&mut index.events);
+    packets.sort_by_key(|event| std::cmp::Reverse(event.key()));
+    let (mut window, mut buffer, mut done) = (Vec::new(), Vec::new(), 0);
     while done < index.bundles.len() || !packets.is_empty() {
         progress.advance("Reading the trace", done as u64, index.bundles.len() as u64)?;
         let mut decoded = 0;

@@ -163,7 +163,7 @@ pub fn show_source(state: &mut State, place: Option<Arc<Place>>) {
     state.here.subject.source = place;
 }
 
-pub fn enter_view(state: &mut State, view: View) {
+fn enter_view(state: &mut State, view: View) {
     state.here.view = view;
     if !view.panes().contains(&state.here.focus) {
         state.here.focus = view.panes().get(1).copied().unwrap_or_default();

@@ -7,7 +7,7 @@ use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 use super::{Effect, actions, lists, navigate, ticket};
 use crate::files;
 use crate::text::printable;
-use crate::ticket::Ticket;
+use crate::ticket::{LONGEST_TITLE, Ticket};
 use crate::tui::action::Action;
 use crate::tui::draw;
 use crate::tui::jobs::Job;
@@ -73,7 +73,8 @@ fn prompt_key(state: &mut State, mut prompt: Prompt, key: KeyEvent) -> Option<Ef
         (KeyCode::Esc, Purpose::Filter) => set_filter(state, String::new()),
         (KeyCode::Esc, Purpose::Title | Purpose::SaveAs) => ticket::preview(state, 0),
         (KeyCode::Enter, Purpose::Title) => {
-            state.ticket.as_mut()?.title = printable(&prompt.text()).chars().take(500).collect::<String>().into();
+            state.ticket.as_mut()?.title =
+                printable(&prompt.text()).chars().take(LONGEST_TITLE).collect::<String>().into();
             ticket::preview(state, 0);
         }
         (KeyCode::Esc, _) | (KeyCode::Enter, Purpose::Filter) => {}
