@@ -151,7 +151,12 @@ impl ThreadView {
 
     /// Empty where the file does not say.
     pub fn cpu_time(&self) -> String {
-        self.cpu_ms.map(|ms| units::duration_of_ms(ms as f64)).unwrap_or_default()
+        match self.cpu_ms {
+            // The workbench asks for thousands at once, and most need no decimals.
+            Some(ms @ ..1000) => format!("{ms} ms"),
+            Some(ms) => units::duration_of_ms(ms as f64),
+            None => String::new(),
+        }
     }
 
     /// ` at Class.method(File.kt:12)`, or nothing.

@@ -28,13 +28,12 @@ pub fn table(state: &State, report: &AnrReport) -> Table {
     let key = state.settings.keymap.label(Action::ShowIdle);
     let mut columns =
         vec![Column::text("Thread", 16), Column::number("Tid"), Column::text("Is", 10), Column::wide("At")];
-    let has_times = threads.iter().any(|thread| thread.cpu_ms.is_some());
-    if has_times {
+    if threads.iter().any(|thread| thread.cpu_ms.is_some()) {
         columns.push(Column::number("CPU"));
     }
     Table {
+        rows: threads.into_iter().map(|thread| row(thread, columns.len())).collect(),
         columns,
-        rows: threads.into_iter().map(|thread| row(thread, has_times)).collect(),
         footer: if hidden > 0 {
             format!("{}, {key} shows them", counted(hidden, "idle thread"))
         } else {
@@ -44,7 +43,7 @@ pub fn table(state: &State, report: &AnrReport) -> Table {
     }
 }
 
-fn row(thread: &ThreadView, has_times: bool) -> Row {
+fn row(thread: &ThreadView, columns: usize) -> Row {
     let (role, word) = match thread.role {
         ThreadRole::Root => (Role::Danger, "root"),
         ThreadRole::Deadlocked => (Role::Danger, "deadlocked"),
@@ -62,11 +61,9 @@ fn row(thread: &ThreadView, has_times: bool) -> Row {
     };
     let tid = styled(Role::Muted, thread.tid.map(|tid| tid.to_string()).unwrap_or_default())
         .valued(thread.tid.unwrap_or(u32::MAX));
-    let mut cells = vec![styled(Role::Text, &thread.name).into(), tid, styled(role, word).into(), at.into()];
-    if has_times {
-        cells.push(styled(Role::Muted, thread.cpu_time()).valued(thread.cpu_ms.unwrap_or(0)));
-    }
-    Row::new(thread.target(), cells)
+    let cpu = styled(Role::Muted, thread.cpu_time()).valued(thread.cpu_ms.unwrap_or(0));
+    let cells = [styled(Role::Text, &thread.name).into(), tid, styled(role, word).into(), at.into(), cpu];
+    Row::new(thread.target(), cells.into_iter().take(columns))
 }
 
 pub fn stack(state: &State) -> Table {
