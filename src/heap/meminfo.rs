@@ -15,6 +15,12 @@ pub struct Meminfo {
     pub graphics_kb: Option<u64>,
     pub total_pss_kb: Option<u64>,
     pub swap_kb: Option<u64>,
+    /// What is swapped out of the two heaps, which their PSS leaves out.
+    pub java_swap_kb: Option<u64>,
+    pub native_swap_kb: Option<u64>,
+    /// Instances, garbage included.
+    pub activities: Option<u64>,
+    pub views: Option<u64>,
     pub warnings: Vec<String>,
 }
 
@@ -43,8 +49,8 @@ pub struct Growth {
 
 impl Meminfo {
     fn size_kb(&self, part: MemoryPart) -> u64 {
-        let java = self.java_heap_kb.unwrap_or(0);
-        let native = self.native_heap_kb.unwrap_or(0);
+        let java = self.java_heap_kb.unwrap_or(0).saturating_add(self.java_swap_kb.unwrap_or(0));
+        let native = self.native_heap_kb.unwrap_or(0).saturating_add(self.native_swap_kb.unwrap_or(0));
         let graphics = self.graphics_kb.unwrap_or(0);
         match part {
             MemoryPart::JavaHeap => java,
@@ -104,13 +110,21 @@ fn process(block: &str) -> Meminfo {
     let title = block.lines().next().unwrap_or_default();
     let (table, summary) = block.split_once("App Summary").unwrap_or((block, ""));
     let stated = |label: &str| number(summary.split_once(label)?.1.split_whitespace().next()?);
-    let pss = pss_column(table);
-    let row = |labels: &[&str]| {
+    // Without its indentation the header says nothing, and every known layout has Pss first.
+    let pss = column(table, "Pss").unwrap_or(0);
+    let cell = |labels: &[&str], column: usize| {
         table.lines().find_map(|line| {
             let words: Vec<_> = line.split_whitespace().collect();
             let (label, figures) = words.split_at(words.iter().position(|word| number(word).is_some())?);
-            labels.contains(&label.join(" ").as_str()).then(|| number(figures.get(pss)?))?
+            labels.contains(&label.join(" ").as_str()).then(|| number(figures.get(column)?))?
         })
+    };
+    let row = |labels: &[&str]| cell(labels, pss);
+    let swapped = |labels: &[&str]| cell(labels, column(table, "Swap")?);
+    let objects = block.split_once(" Objects").or_else(|| block.split_once("\nObjects")).unwrap_or_default().1;
+    let counted = |label: &str| {
+        let mut words = objects.split_whitespace();
+        words.find(|word| *word == label).and_then(|_| number(words.next()?))
     };
     let graphics_rows = || GRAPHICS_ROWS.iter().filter_map(|label| row(&[label])).reduce(u64::saturating_add);
     let mut info = Meminfo {
@@ -121,6 +135,10 @@ fn process(block: &str) -> Meminfo {
         graphics_kb: stated("Graphics:").or_else(graphics_rows),
         total_pss_kb: stated("TOTAL PSS:").or_else(|| stated("TOTAL:")).or_else(|| row(&["TOTAL"])),
         swap_kb: stated("TOTAL SWAP PSS:").or_else(|| stated("TOTAL SWAP (KB):")),
+        java_swap_kb: swapped(&["Dalvik Heap", "Dalvik"]),
+        native_swap_kb: swapped(&["Native Heap", "Native"]),
+        activities: counted("Activities:"),
+        views: counted("Views:"),
         warnings: Vec::new(),
     };
     if summary.is_empty() {
@@ -137,23 +155,29 @@ fn process(block: &str) -> Meminfo {
     info.warnings.extend(
         figures.iter().filter(|(_, figure)| figure.is_none()).map(|(name, _)| format!("There is no row for {name}.")),
     );
-    if let Some(swap) = info.swap_kb.filter(|&swap| info.total_pss_kb.is_some_and(|total| swap > total / 10)) {
+    let unplaced_swap = info.swap_kb.filter(|_| info.java_swap_kb.is_none());
+    if let Some(swap) = unplaced_swap.filter(|&swap| info.total_pss_kb.is_some_and(|total| swap > total / 10)) {
         info.warnings
             .push(format!("{swap} KiB is swapped out, so a heap that seems to shrink may only have been swapped."));
     }
     info
 }
 
-/// Column names take two lines, aligned to the right. The first `Pss` from the left is the total.
-fn pss_column(table: &str) -> usize {
+/// Column names take two lines, aligned to the right. This is the first from the left with `word` in its name.
+fn column(table: &str, word: &str) -> Option<usize> {
     let lines: Vec<_> = table.lines().collect();
-    let column = || {
-        let rule = lines.iter().position(|line| line.trim_start().starts_with("------"))?;
-        let start = lines[rule.saturating_sub(2)..rule].iter().filter_map(|line| line.find("Pss")).min()?;
-        // Without its indentation the header says nothing, and every known layout has Pss first.
-        lines[rule].starts_with(' ').then(|| lines[rule].get(..start).map(|before| before.matches("- ").count()))?
-    };
-    column().unwrap_or(0)
+    let rule = lines.iter().position(|line| line.trim_start().starts_with("------"))?;
+    let header = &lines[rule.saturating_sub(2)..rule];
+    if !lines[rule].starts_with(' ') {
+        // Then only a name whose two lines have every column can be counted to.
+        let names: Vec<_> = header.first()?.split_whitespace().collect();
+        return names
+            .iter()
+            .position(|name| name.starts_with(word))
+            .filter(|_| names.len() == lines[rule].split_whitespace().count());
+    }
+    let start = header.iter().filter_map(|line| line.find(word)).min()?;
+    Some(lines[rule].get(..start)?.matches("- ").count())
 }
 
 fn number(word: &str) -> Option<u64> {

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::document::{Section, code};
 use super::finding::{Finding, FindingKey, Rank, Target};
 use crate::base::text::{Prose, lit, prose};
-use crate::base::units::{bytes, signed};
+use crate::base::units::{bytes, grouped, signed};
 use crate::heap::meminfo::{Growth, Meminfo, MemoryPart};
 use crate::input;
 use crate::report::document::{left, right};
@@ -54,6 +54,35 @@ impl NativeContext {
         prose!("It is {name} that grows most, by {}{caveat}", signed(gain_kb, size))
     }
 
+    /// What meminfo counts by itself, and what was swapped out.
+    fn notes(&self) -> Vec<Prose> {
+        let (first, last) = (&self.series[0].info, &self.last);
+        let mut notes = Vec::new();
+        for (noun, from, to) in [("Activities", first.activities, last.activities), ("Views", first.views, last.views)]
+        {
+            match from.zip(to) {
+                Some((from, to)) if from != to => notes.push(prose!("{noun}: {} → {}.", grouped(from), grouped(to))),
+                Some((_, count)) => notes.push(prose!("{noun}: {}.", grouped(count))),
+                None => {}
+            }
+        }
+        if self.activities_pile_up() {
+            notes.push("There are more Activities in every reading. Unless the back stack grew, they leak.".into());
+        }
+        for (heap, swapped) in [("Java", last.java_swap_kb), ("native", last.native_swap_kb)] {
+            if let Some(kb) = swapped.filter(|&kb| kb >= 1024) {
+                let size = bytes(kb.saturating_mul(1024));
+                notes.push(prose!("Another {size} of the {heap} heap is swapped out, and counts in its growth."));
+            }
+        }
+        notes
+    }
+
+    fn activities_pile_up(&self) -> bool {
+        let counts: Option<Vec<_>> = self.series.iter().map(|reading| reading.info.activities).collect();
+        counts.is_some_and(|counts| counts.len() > 1 && counts.is_sorted_by(|a, b| a < b))
+    }
+
     fn figures(info: &Meminfo) -> [String; 4] {
         [info.java_heap_kb, info.native_heap_kb, info.graphics_kb, info.total_pss_kb]
             .map(|kb| kb.map_or("none".to_owned(), |kb| bytes(kb.saturating_mul(1024))))
@@ -83,7 +112,7 @@ impl NativeContext {
                 ],
                 self.series.iter().map(row),
             )
-            .bullets(self.warnings())
+            .bullets(self.notes().into_iter().chain(self.warnings()))
     }
 
     pub fn finding(&self) -> Finding {
@@ -94,10 +123,11 @@ impl NativeContext {
                 lit(input::file_name(it.path.as_ref()))
             )
         };
-        let rank =
-            if self.growing.is_some_and(|part| part != MemoryPart::JavaHeap) { Rank::Problem } else { Rank::Context };
+        let grows_elsewhere = self.growing.is_some_and(|part| part != MemoryPart::JavaHeap);
+        let rank = if grows_elsewhere || self.activities_pile_up() { Rank::Problem } else { Rank::Context };
         Finding::new(FindingKey::Meminfo, rank, "meminfo", self.sentence(), Target::Nothing)
             .with("PSS", self.series.iter().map(line))
+            .with("Counts", self.notes())
             .with("Caveats", self.warnings())
     }
 }
