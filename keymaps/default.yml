@@ -56,6 +56,10 @@ keys:
   measure: [b]
   step: [s]
   candidates: [c]
+  instances: [O]
+  find: [f]
+  bitmaps: [B]
+  save_picture: [P]
 
   zoom_in: ["+", "="]
   zoom_out: ["-"]

@@ -3,6 +3,7 @@
 mod about;
 mod analyze;
 mod anr;
+mod bitmaps;
 mod compare;
 mod demo;
 mod doctor;
@@ -11,6 +12,7 @@ mod group;
 mod heap;
 mod leaks;
 mod mark;
+mod objects;
 mod options;
 mod output;
 mod probe;
@@ -56,6 +58,8 @@ enum Command {
     Mark(mark::Args),
     Heap(heap::Args),
     Leaks(leaks::Args),
+    Objects(objects::Args),
+    Bitmaps(bitmaps::Args),
     Probe(probe::Args),
     Analyze(analyze::Args),
     Compare(compare::Args),
@@ -122,6 +126,8 @@ fn dispatch(cli: Cli, facts: &mut run_log::Facts) -> Result<Outcome> {
         Some(Command::Mark(args)) => mark::run(&args, &context),
         Some(Command::Heap(args)) => heap::run(&args, &context),
         Some(Command::Leaks(args)) => leaks::run(&args, &context),
+        Some(Command::Objects(args)) => objects::run(&args, &context),
+        Some(Command::Bitmaps(args)) => bitmaps::run(&args, &context),
         Some(Command::Probe(args)) => probe::run(&args, &context),
         Some(Command::Analyze(args)) => analyze::run(&args, &context),
         Some(Command::Compare(args)) => compare::run(&args, &context),

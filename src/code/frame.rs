@@ -15,7 +15,7 @@ pub enum Frame {
     Native(NativeFrame),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct JavaFrame {
     /// `package.Class.method`.
     pub symbol: String,
@@ -27,7 +27,7 @@ pub struct JavaFrame {
 }
 
 /// What a retraced frame remembers.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Retraced {
     /// The frame as the dump printed it.
     pub raw: String,

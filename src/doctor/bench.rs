@@ -69,7 +69,7 @@ impl Bench {
         scratch.request.choice.process = Some(planted::APP.to_owned());
         scratch.request.engine = engine.clone();
         let loader = Loader::new(&scratch.request, progress);
-        let all_suspects = LeakOptions { class: None, top: usize::MAX, is_browsed: false, warns_early: false };
+        let all_suspects = LeakOptions { class: None, top: usize::MAX, is_browsed: false, announces_doubts: false };
         Ok(Self {
             trace: loader.traces(TraceOptions { detectors, ..TraceOptions::default() })?.report,
             anr: report_on(demo::text("evidence/anr.txt"), None)?,

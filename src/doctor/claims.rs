@@ -3,7 +3,7 @@
 use super::bench::{Bench, Outcome, altered, count_dump, report_on, same, says};
 use crate::anr::verdict::Cause;
 use crate::demo;
-use crate::heap::leaks::suspects::Shape;
+use crate::heap::leaks::trend::Shape;
 
 pub struct Claim {
     /// Words joined by underscores.
@@ -87,7 +87,7 @@ claims! {
             same(screens.map(|it| (it.counts[2], it.bytes[2])), Some((14, 14 * 21)))
         },
         the_field_that_grows_at_every_step_is_the_first_suspect:
-            |it| same(it.leaks.suspects.first().and_then(|first| Some(first.holder.as_ref()?.to_string())).as_deref(), Some("com.example.plume.sync.SyncEvents.listeners")),
+            |it| same(it.leaks.suspects.first().and_then(|first| Some(first.held.holder.as_ref()?.to_string())).as_deref(), Some("com.example.plume.sync.SyncEvents.listeners")),
         retained_bytes_include_registered_native_memory: |it| same(it.leaks.suspects.first().map(|first| first.retained_bytes / 14 / 1024), Some(1614)),
         a_jump_and_churn_rank_lower_and_weakly_held_objects_not_at_all:
             |it| same(it.leaks.suspects.iter().map(|it| it.shape).collect::<Vec<_>>(), vec![Shape::Steady, Shape::Jump, Shape::Churn]),

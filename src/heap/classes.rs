@@ -1,11 +1,11 @@
 //! A dump's classes with their real names, their fields and their sizes.
 //!
-//! Sizes follow ahat: an instance is its class's stated size, an array its length times its element's size, and a class
-//! object the size of `java.lang.Class` plus its static values. A reference counts as long as an id.
+//! Sizes follow ahat: an instance is its class's stated size, an array that plus its length times its element's size,
+//! and a class object the size of `java.lang.Class` plus its static values. A reference counts as long as an id.
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::hprof::{ClassDump, Hprof, Type};
 use crate::base::index::index_type;
@@ -13,6 +13,10 @@ use crate::code::mapping::Mapping;
 
 /// Deeper than any real hierarchy. It ends the loop that a damaged file can describe.
 const DEEPEST: usize = 256;
+/// An object's header and a length.
+const SMALLEST_ARRAY_HEADER: u32 = 12;
+/// Of one instance, or statics of one class. Later ones are not followed.
+pub const MOST_FIELDS: usize = 32_000;
 
 index_type! {
     /// A class's place among a dump's [`Classes`].
@@ -22,12 +26,22 @@ index_type! {
 pub struct Class {
     pub name: Arc<str>,
     pub superclass: Option<ClassIx>,
+    /// Its class object's id, and its loader's.
+    pub id: u64,
+    pub loader: u64,
+    /// For an array, the size of its header. Only ART since 2024 states one.
     pub instance_size: u32,
     /// The size of the class object itself.
     pub own_size: u32,
     /// Those that it declares, in the order of an instance's values.
     pub fields: Vec<(Arc<str>, Type)>,
     pub statics: Vec<(Arc<str>, Type, u64)>,
+}
+
+impl Class {
+    pub fn static_value(&self, name: &str) -> Option<u64> {
+        self.statics.iter().find(|(field, ..)| &**field == name).map(|(.., value)| *value)
+    }
 }
 
 /// One value of an instance.
@@ -52,6 +66,8 @@ impl Classes {
         let bare = |name: String| Class {
             name: name.into(),
             superclass: None,
+            id: 0,
+            loader: 0,
             instance_size: 0,
             own_size: 0,
             fields: Vec::new(),
@@ -77,9 +93,16 @@ impl Classes {
                 mapping.and_then(|mapping| mapping.field_name(&raw, &name)).unwrap_or(&name).into()
             };
             let statics_size: usize = class.statics.iter().map(|(_, kind, _)| kind.size(dump.id_size)).sum();
+            let is_no_header = raw.ends_with("[]") && class.instance_size < SMALLEST_ARRAY_HEADER;
+            let instance_size = if is_no_header { 0 } else { class.instance_size };
+            if let Some(array) = all[..Type::PRIMITIVES.len()].iter_mut().find(|array| *array.name == raw) {
+                array.instance_size = instance_size;
+            }
             all.push(Class {
                 superclass: by_id.get(&class.superclass).copied(),
-                instance_size: class.instance_size,
+                id: class.id,
+                loader: class.loader,
+                instance_size,
                 own_size: class_object.saturating_add(statics_size as u32),
                 fields: class.fields.iter().map(|&(name, kind)| (field_name(name), kind)).collect(),
                 statics: class.statics.iter().map(|&(name, kind, value)| (field_name(name), kind, value)).collect(),
@@ -102,6 +125,21 @@ impl Classes {
         &self.all[class]
     }
 
+    pub fn named(&self, name: &str) -> Option<&Class> {
+        self.all.iter().find(|class| &*class.name == name)
+    }
+
+    /// With `length` elements of `element_size` bytes.
+    #[inline]
+    pub fn array_size(&self, class: ClassIx, length: u64, element_size: usize) -> u64 {
+        u64::from(self.get(class).instance_size) + length * element_size as u64
+    }
+
+    /// Each one's name and instance size, by which two builds are told apart.
+    pub fn shapes(&self) -> FxHashSet<(Arc<str>, u32)> {
+        self.all.iter().map(|class| (class.name.clone(), class.instance_size)).collect()
+    }
+
     pub fn indexed(&self) -> impl Iterator<Item = (ClassIx, &Class)> {
         (0..).map(ClassIx).zip(&self.all)
     }
@@ -119,7 +157,7 @@ impl Classes {
     pub fn fields(&self, class: ClassIx) -> impl Iterator<Item = Field<'_>> {
         let declared = self.lineage(class).flat_map(|class| class.fields.iter().map(move |field| (class, field)));
         let mut next = 0;
-        declared.take(usize::from(u16::MAX) - 2).map(move |(declared_in, (name, kind))| {
+        declared.take(MOST_FIELDS).map(move |(declared_in, (name, kind))| {
             let offset = next;
             next += kind.size(self.id_size);
             Field { declared_in, name, kind: *kind, offset }

@@ -119,9 +119,8 @@ impl Histogram {
         let mut space = Space::default();
         for (named, tally) in &runs {
             space = named.unwrap_or(space);
-            let instances = tally.instances.iter().map(|(&id, &count)| {
-                (classes.with_id(id), count, count * u64::from(classes.get(classes.with_id(id)).instance_size))
-            });
+            // Each class's count, and the bytes of its elements.
+            let instances = tally.instances.iter().map(|(&id, &count)| (classes.with_id(id), count, 0));
             let object_arrays = tally
                 .object_arrays
                 .iter()
@@ -130,10 +129,10 @@ impl Histogram {
                 .iter()
                 .zip(tally.primitive_arrays)
                 .map(|(&it, (count, length))| (Classes::of_array(it), count, length * it.size(0) as u64));
-            let objects = instances
-                .chain(object_arrays)
-                .chain(primitive_arrays)
-                .map(|(class, count, bytes)| (Some(class), Amount { count, bytes }));
+            let objects = instances.chain(object_arrays).chain(primitive_arrays).map(|(class, count, elements)| {
+                let bytes = count * u64::from(classes.get(class).instance_size) + elements;
+                (Some(class), Amount { count, bytes })
+            });
             let own = tally.classes.iter().map(|class| {
                 (None, Amount { count: 1, bytes: classes.get(classes.with_id(class.id)).own_size.into() })
             });
@@ -153,7 +152,6 @@ impl Histogram {
         for (name, amount) in named.filter(|(_, amount)| amount.count > 0) {
             *merged.entry(name).or_default() += amount;
         }
-        let shapes = classes.indexed().map(|(_, class)| (class.name.clone(), class.instance_size)).collect();
-        Ok(Self { classes: merged, spaces, shapes })
+        Ok(Self { classes: merged, spaces, shapes: classes.shapes() })
     }
 }

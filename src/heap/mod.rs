@@ -2,13 +2,14 @@
 
 pub mod android;
 pub mod classes;
+pub mod explore;
 pub mod graph;
 pub mod histogram;
 pub mod holdings;
 pub mod hprof;
+pub mod inspected;
 pub mod leaks;
 pub mod meminfo;
-pub mod object;
 pub mod series;
 pub mod synthetic;
 #[cfg(test)]

@@ -112,11 +112,8 @@ pub struct DumpCount {
 
 impl DumpCount {
     pub fn of(dump: &Hprof, only: Option<Space>, mapping: Option<&Mapping>, progress: &Progress) -> Result<Self> {
-        let Histogram { classes, spaces, mut shapes } = Histogram::of(dump, only, mapping, progress)?;
-        shapes.retain(|(name, _)| {
-            ownership::listed(name).is_none() && !name.ends_with("[]") && !names::is_lambda_class(name)
-        });
-        let identity = Arc::new(Identity { time_ms: dump.time_ms, is_android: dump.is_android, app_classes: shapes });
+        let Histogram { classes, spaces, shapes } = Histogram::of(dump, only, mapping, progress)?;
+        let identity = Arc::new(Identity::new(dump, shapes));
         Ok(Self { name: dump.name.clone(), classes, spaces, identity })
     }
 }
@@ -141,12 +138,7 @@ impl SeriesBuilder {
             total += amount;
         }
         if let Some(previous) = self.previous.replace(count.identity.clone()) {
-            if count.identity.is_earlier_than(&previous) {
-                self.doubts.push(Doubt::TakenEarlier(index));
-            }
-            if count.identity.is_other_build_than(&previous) {
-                self.doubts.push(Doubt::OtherBuild(index));
-            }
+            self.doubts.extend(count.identity.doubts(&previous, index));
         }
         self.dumps.push(DumpTotals {
             index,
@@ -204,7 +196,7 @@ impl Step {
 }
 
 /// What tells whether two dumps belong to one series.
-struct Identity {
+pub struct Identity {
     time_ms: u64,
     is_android: bool,
     /// Each one's name and instance size.
@@ -212,6 +204,25 @@ struct Identity {
 }
 
 impl Identity {
+    pub fn new(dump: &Hprof, mut shapes: FxHashSet<(Arc<str>, u32)>) -> Self {
+        shapes.retain(|(name, _)| {
+            ownership::listed(name).is_none() && !name.ends_with("[]") && !names::is_lambda_class(name)
+        });
+        Self { time_ms: dump.time_ms, is_android: dump.is_android, app_classes: shapes }
+    }
+
+    /// `index` is this dump's.
+    pub fn doubts(&self, previous: &Self, index: usize) -> Vec<Doubt> {
+        let mut doubts = Vec::new();
+        if self.is_earlier_than(previous) {
+            doubts.push(Doubt::TakenEarlier(index));
+        }
+        if self.is_other_build_than(previous) {
+            doubts.push(Doubt::OtherBuild(index));
+        }
+        doubts
+    }
+
     fn is_earlier_than(&self, other: &Self) -> bool {
         self.time_ms > 0 && self.time_ms < other.time_ms
     }

@@ -172,6 +172,32 @@ impl HeapBuilder {
         );
     }
 
+    #[cfg(test)]
+    pub fn filled(&mut self, element: Type, contents: &[u8]) -> Value {
+        let id = self.next_id();
+        let head = words(&[id, 0, (contents.len() / element.size(4)) as u32]);
+        self.heap.extend([&[heap::PRIMITIVE_ARRAY_DUMP][..], &head, &[element as u8], contents].concat());
+        Value::Ref(id)
+    }
+
+    /// `numbers` are what follows the id in a root with this tag.
+    #[cfg(test)]
+    pub fn root(&mut self, tag: u8, object: Value, numbers: &[u32]) {
+        self.heap.extend([vec![tag], object.encode().1, words(numbers)].concat());
+    }
+
+    /// The object that is made after `skipped` others, once all its classes are declared. It closes a loop.
+    #[cfg(test)]
+    pub fn upcoming(&self, skipped: u32) -> Value {
+        Value::Ref(self.last_id + 16 * (skipped + 1))
+    }
+
+    #[cfg(test)]
+    pub fn set_header(&mut self, array_class: &str, size: u32) {
+        let class = self.class(array_class);
+        self.classes[class].size = size;
+    }
+
     /// The classes follow their instances, in a segment of their own, as they can on Android.
     pub fn finish(mut self, time_ms: u64) -> Vec<u8> {
         let objects = std::mem::take(&mut self.heap);

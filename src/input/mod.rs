@@ -2,6 +2,7 @@
 
 mod archive;
 mod kind;
+pub mod leak_trace;
 mod seekable;
 
 use std::borrow::Cow;

@@ -11,6 +11,7 @@ use serde_yaml::Value;
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, resolve};
 use crate::base::yaml;
+use crate::heap::android::known::Ignored;
 use crate::input;
 use crate::trace::detectors::{self, Overrides};
 use crate::trace::processor::Custom;
@@ -25,6 +26,7 @@ pub struct Config {
     pub mapping: Option<PathBuf>,
     /// Folders and globs in which `mark` may write. Empty allows all.
     pub allowed: Vec<String>,
+    pub ignored: Ignored,
     pub anchors: Anchors,
     pub overrides: Overrides,
     pub tp_binary: Option<Custom>,
@@ -40,6 +42,7 @@ pub struct Config {
 struct Layer {
     project: Option<Project>,
     instrumentation: Option<Instrumentation>,
+    leaks: Option<Leaks>,
     scenario: Option<Scenario>,
     /// Other tools keep patterns and switches here too, so only the thresholds that we know must be numbers.
     detectors: Option<BTreeMap<String, Value>>,
@@ -51,6 +54,12 @@ struct Layer {
 #[serde(default)]
 struct Instrumentation {
     allowed: Option<Vec<String>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Leaks {
+    ignore: Option<Vec<String>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -158,6 +167,7 @@ impl Config {
         if let Some(allowed) = layer.instrumentation.and_then(|it| it.allowed) {
             self.allowed = allowed;
         }
+        self.ignored.0.extend(layer.leaks.and_then(|it| it.ignore).unwrap_or_default());
         let scenario = layer.scenario.unwrap_or_default();
         let toolchain = layer.toolchain.unwrap_or_default();
         let slice_name = |anchor: Anchor| match anchor {

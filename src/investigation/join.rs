@@ -118,12 +118,11 @@ impl Joins {
             _ => false,
         };
         let waits_for_gc = report.main.as_ref().is_some_and(|main| main.doing == Activity::GarbageCollection);
-        if let Some(leak) = leaks.and_then(|leaks| leaks.suspects.first())
+        if let Some(leak) = leaks.and_then(|leaks| leaks.suspects.first()).filter(|first| first.leak)
             && has_grown
             && waits_for_gc
         {
-            let title =
-                prose!("Main waits for the collector, and the heap grows. The likely reason: {}", leak.sentence());
+            let title = prose!("Main waits for the collector, and the heap grows. The likely reason: {}", leak.summary);
             let finding = Finding::new(FindingKey::HeapJoined, Rank::Answer, "joined", title, Target::Suspect(0));
             self.findings.push(finding.with("Evidence", [heap.title()]));
         }

@@ -183,7 +183,7 @@ impl<'a> Task<'a> {
             class: None,
             top: LeakOptions::DEFAULT_TOP,
             is_browsed: self.audience == Audience::Workbench,
-            warns_early: false,
+            announces_doubts: false,
         })?;
         self.publish(Update::Leaks(Arc::new(leaks)));
         Ok(())

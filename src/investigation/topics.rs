@@ -4,7 +4,9 @@ use std::path::{Path, PathBuf};
 
 use super::Investigation;
 use super::notes::{Note, Topic, version_1};
-use crate::report::finding::{Finding, Target};
+use crate::code::names;
+use crate::heap::leaks::reference::FieldName;
+use crate::report::finding::{Finding, FindingKey, Target};
 
 impl Investigation {
     /// For a thread or a class.
@@ -34,7 +36,29 @@ impl Investigation {
         {
             topic.key = key.to_owned();
         }
+        if let Target::Suspect(suspect) = finding.target
+            && self.note(&topic).is_none()
+        {
+            return self.under_another_holder(suspect, finding).or(Some(topic));
+        }
         Some(topic)
+    }
+
+    /// Earlier releases blamed other fields of a path, or none, and a note is stored under the holder's name.
+    fn under_another_holder(&self, suspect: usize, finding: &Finding) -> Option<Topic> {
+        let suspects = &self.leaks.as_ref()?.report.suspects;
+        let steps = &suspects.get(suspect)?.held.route.steps;
+        let fields = steps.iter().map(|step| step.reference.field().map(FieldName::short));
+        let classes = || steps.iter().map(|step| names::short_class(&step.class));
+        let keys =
+            fields.flat_map(|holder| classes().map(move |class| FindingKey::Leak { holder: holder.clone(), class }));
+        let is_taken = |key: &FindingKey| suspects.iter().any(|other| other.key() == *key);
+        let topic = |key: FindingKey| self.topic_under(key.to_string(), finding.title.plain(), &finding.target);
+        let has_any = self.all_notes().next().is_some();
+        keys.take_while(|_| has_any)
+            .filter(|key| !is_taken(key))
+            .filter_map(topic)
+            .find(|topic| self.note(topic).is_some())
     }
 
     pub fn note(&self, topic: &Topic) -> Option<&Note> {

@@ -5,7 +5,8 @@ use std::fmt;
 use super::trace::RowIx;
 use crate::base::text::Prose;
 use crate::heap::graph::ObjectIx;
-use crate::heap::leaks::paths::{HoldingField, PathIx};
+use crate::heap::leaks::paths::PathIx;
+use crate::heap::leaks::reference::Holder;
 
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -53,6 +54,7 @@ pub enum FindingKey {
         holder: Option<String>,
         class: String,
     },
+    NoLeak,
     Heap,
     HeapMapping,
     DumpOutOfOrder(usize),
@@ -85,6 +87,7 @@ impl fmt::Display for FindingKey {
             Self::Group { fingerprint } => write!(f, "group/{fingerprint}"),
             Self::UnreadReports => f.write_str("unread-reports"),
             Self::Leak { holder, class } => write!(f, "leak/{}/{class}", holder.as_deref().unwrap_or_default()),
+            Self::NoLeak => f.write_str("no-leak"),
             Self::Heap => f.write_str("heap"),
             Self::HeapMapping => f.write_str("heap/mapping"),
             Self::DumpOutOfOrder(index) => write!(f, "heap/out-of-order/{index}"),
@@ -130,10 +133,10 @@ pub enum Target {
     Suspect(usize),
     /// One of the paths to the selected class.
     Path(PathIx),
-    Field(HoldingField),
-    /// A row of the dominator tree.
+    Holder(Holder),
+    /// A row of a list of objects.
     Object(ObjectIx),
-    /// What a field points at.
+    /// An object that a field, a referrer or a path leads to.
     Reference(ObjectIx),
     TraceRow(RowIx),
     /// The whole of the scenario's window.

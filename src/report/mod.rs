@@ -1,6 +1,7 @@
 //! Reports: one model for each kind of answer, which JSON, markdown and the workbench only present.
 
 pub mod anr;
+pub mod bitmaps;
 pub mod document;
 pub mod finding;
 pub mod group;
@@ -9,6 +10,7 @@ pub mod leaks;
 pub mod mark;
 pub mod markdown;
 pub mod native;
+pub mod objects;
 pub mod trace;
 
 /// The `schema` of every JSON document. Keys may be added under one number, never changed or removed.

@@ -7,6 +7,7 @@ use crate::investigation::{Investigation, MOST_INPUTS, Request};
 use crate::report::anr::Limit;
 use crate::report::document::{Block, Section, code, left, more};
 use crate::report::heap::HeapWarning;
+use crate::report::leaks::steps::Quotes;
 use crate::report::trace::TraceReport;
 use crate::source::{self, Place};
 
@@ -44,7 +45,7 @@ pub fn all(investigation: &Investigation, request: &Request) -> Vec<(Section, bo
         parts.push(optional(trace_tables(&traces.report)));
     }
     if let Some(leaks) = &investigation.leaks {
-        parts.push(optional(leaks.report.section(TOP)));
+        parts.push(optional(leaks.report.section(TOP, Quotes::LeftOut)));
     }
     if let Some(heap) = &investigation.heap {
         parts.push(optional(heap.snapshot_section()));
@@ -125,7 +126,8 @@ fn excerpts(investigation: &Investigation, request: &Request) -> Section {
         }
     }
     let suspect = investigation.leaks.as_ref().and_then(|leaks| leaks.report.suspects.first());
-    let leak = suspect.and_then(|it| Some((Prose::from("The first suspect's holder is at"), it.place.as_deref()?)));
+    let leak =
+        suspect.and_then(|it| Some((Prose::from("The first suspect's holder is at"), it.held.place.as_deref()?)));
     let mut places: Vec<(Prose, &Place)> = Vec::new();
     for found in stacks.into_iter().take(MOST_EXCERPTS).chain(leak) {
         if places.iter().all(|(_, known)| *known != found.1) {

@@ -88,10 +88,19 @@ actions! {
         Measure "measure" "bytes/count" "Show counts or bytes",
         Step "step" "step" "Show the next step of the series, then the total again",
         Candidates "candidates" "candidates" "Show only the classes that never fall, or all of them",
+        Instances "instances" "instances" "List the objects of the selected suspect, class or path",
+        Find "find" "find" "Search the last dump by a class's name or a string's text",
+        Bitmaps "bitmaps" "bitmaps" "List the last dump's bitmaps",
+        SavePicture "save_picture" "save PNG" "Save the selected bitmap as a PNG in the working folder",
     }
 }
 
 impl Action {
+    /// Whether it came after the first release. Its default key gives way to a keymap that uses that key.
+    pub fn is_a_newcomer(self) -> bool {
+        matches!(self, Self::Instances | Self::Find | Self::Bitmaps | Self::SavePicture)
+    }
+
     pub fn about(self) -> &'static About {
         &ACTIONS[self as usize]
     }

@@ -15,17 +15,22 @@ use crate::base::error::Result;
 use crate::base::files;
 use crate::base::progress::{News, Progress};
 use crate::base::text::counted;
+use crate::heap::explore::list::{ObjectList, Selection};
+use crate::heap::explore::view::ObjectView;
 use crate::heap::graph::ObjectIx;
-use crate::heap::leaks::paths::HoldingField;
-use crate::heap::object::ObjectView;
+use crate::heap::leaks::reference::Holder;
+use crate::investigation::loader::save_picture;
 use crate::investigation::notes::{Edit, Topic};
 use crate::investigation::offers::{self, Opened};
 use crate::investigation::{Audience, Task};
+use crate::report::leaks;
 use crate::report::mark::MarkReport;
 use crate::report::trace::query::QueryReport;
 use crate::source::mark::{self, Plan};
 use crate::ticket::Ticket;
 use crate::trace::processor::Session;
+
+const MOST_OBJECTS: usize = 1000;
 
 pub enum Job {
     Load,
@@ -36,8 +41,10 @@ pub enum Job {
     Add(String),
     OpenReport(PathBuf, Choice),
     Source(PathBuf),
-    PlaceField(HoldingField),
+    PlaceHolder(Holder),
     Inspect(ObjectIx),
+    List(Selection),
+    SavePicture(ObjectIx),
     Query {
         trace: PathBuf,
         sql: String,
@@ -146,16 +153,29 @@ impl Jobs {
                     )
                 });
             }
-            Job::PlaceField(field) => self.investigate(state, Progress::silent(), |task| {
-                let place =
-                    task.known.checkout.as_ref().and_then(|checkout| checkout.place_field(&field.class, &field.field));
-                Ok(Some(Message::Placed(field, place)))
+            Job::PlaceHolder(holder) => self.investigate(state, Progress::silent(), |task| {
+                let place = task.known.checkout.as_ref().and_then(|checkout| leaks::place(&holder, checkout));
+                Ok(Some(Message::Placed(holder, place)))
             }),
             Job::Inspect(object) => self.investigate(state, Progress::silent(), move |task| {
                 let Some(leaks) = &task.known.leaks else { return Ok(None) };
-                let view = ObjectView::of(&leaks.holdings.last, object)?;
-                Ok(Some(Message::Object(leaks.holdings.clone(), object, view)))
+                let view = ObjectView::of(&leaks.holdings, object)?;
+                Ok(Some(Message::Object(leaks.holdings.clone(), object, view.into())))
             }),
+            Job::List(selection) => self.investigate(state, Progress::silent(), move |task| {
+                let Some(leaks) = &task.known.leaks else { return Ok(None) };
+                let list = ObjectList::of(&leaks.holdings, &selection, MOST_OBJECTS, &Progress::silent());
+                Ok(Some(Message::Objects(leaks.holdings.clone(), selection, list)))
+            }),
+            Job::SavePicture(object) => {
+                let Some(leaks) = &state.investigation.leaks else { return };
+                match save_picture(&leaks.holdings, object, Path::new(".")) {
+                    Ok(saved) => {
+                        send(Message::Done(saved.iter().map(|path| format!("Saved {}.", path.display())).collect()))
+                    }
+                    Err(error) => send(Message::Failed(error)),
+                }
+            }
             Job::Query { trace, sql } => {
                 self.cancel_query();
                 self.query = Progress::new(move |(News::Step(step) | News::Announcement(step))| {

@@ -132,6 +132,12 @@ impl Keymap {
             self.keys.insert(about.action, keys.collect::<Result<_>>()?);
             changed.push(about);
         }
+        let taken: Vec<Key> = changed.iter().flat_map(|about| self.keys_of(about.action)).copied().collect();
+        for (action, keys) in &mut self.keys {
+            if action.is_a_newcomer() && !file.keys.contains_key(action.about().name) {
+                keys.retain(|key| !taken.contains(key));
+            }
+        }
         for about in changed {
             for key in self.keys_of(about.action) {
                 let rival = self.keys.iter().find(|(action, keys)| **action != about.action && keys.contains(key));

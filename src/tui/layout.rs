@@ -7,6 +7,7 @@ use super::panes::{self, Pane, View};
 use super::state::State;
 use super::styled::Styled;
 use super::table::{Cursor, Listing};
+use crate::report::finding::Target;
 
 /// Columns before a row's first cell: one for the selection, one for a mark.
 pub const GUTTER: usize = 2;
@@ -43,6 +44,11 @@ fn pair(state: &State) -> Option<[Pane; 2]> {
     let before = panes.iter().position(|&pane| pane == focus)?.checked_sub(1).map(|at| panes[at]);
     let has_source = state.here.subject.source.is_some();
     match focus {
+        Pane::Findings
+            if view == View::Heap && matches!(state.finding().map(|it| &it.target), Some(Target::Suspect(_))) =>
+        {
+            Some([focus, Pane::Path])
+        }
         Pane::Findings => Some([focus, *panes.get(1)?]),
         Pane::Timeline | Pane::Detectors => Some([Pane::Timeline, Pane::Detectors]),
         Pane::Chain if has_source => Some([focus, Pane::Source]),
@@ -81,7 +87,7 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
                 (Pane::Source, if state.here.subject.source.is_some() { 2 } else { 0 }),
             ],
         ),
-        View::Objects => (&[(Pane::Dominators, 1)], &[(Pane::Values, 1)]),
+        View::Objects => (&[(Pane::Objects, 2), (Pane::ObjectPath, 1)], &[(Pane::Values, 3), (Pane::Referrers, 1)]),
         View::Freeze if has_any_source => {
             (&[(Pane::Chain, 1), (Pane::Threads, 4), (Pane::Stack, 5)], &[(Pane::Source, 1)])
         }
@@ -94,9 +100,9 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
 /// Panes one above the other, by weight. A chain or a path takes the rows that it needs, and weight 0 only a strip.
 fn column(state: &State, panes: &[Weighted], area: Rect) -> Vec<(Pane, Rect)> {
     let constraint = |&(pane, weight): &(Pane, u16)| match (pane, state.listings.get(&pane)) {
-        (Pane::Chain | Pane::Path, Some(listing)) => Length(
-            (listing.order.len().clamp(2, 100) as u16 + 2).min(area.height / if pane == Pane::Path { 3 } else { 2 }),
-        ),
+        (Pane::Chain | Pane::Path | Pane::ObjectPath, Some(listing)) => {
+            Length((listing.order.len().clamp(2, 100) as u16 + 2).min(area.height / 2))
+        }
         _ if weight == 0 => Length(4),
         _ => Fill(weight),
     };
@@ -109,7 +115,7 @@ pub fn inside(area: Rect) -> Rect {
     if area.height > 2 && area.width > 8 { area.inner(Margin::new(1, 1)) } else { area }
 }
 
-/// A pane's header, its rows, and the room for the selected finding's evidence.
+/// A pane's header, its rows, and the room for the selected finding's evidence or the selected bitmap.
 pub fn parts(state: &State, pane: Pane, area: Rect) -> [Rect; 3] {
     let mut rows = inside(area);
     let mut details = Rect::ZERO;
@@ -124,6 +130,9 @@ pub fn parts(state: &State, pane: Pane, area: Rect) -> [Rect; 3] {
         });
         let spare = usize::from(rows.height).saturating_sub(wanted).max(usize::from(rows.height) * 2 / 5);
         [rows, details] = Layout::vertical([Length(needed.min(spare) as u16), Fill(1)]).areas(rows);
+    }
+    if pane == Pane::Values && state.object().is_some_and(|view| view.picture.is_some()) {
+        [details, rows] = Layout::vertical([Fill(3), Fill(1)]).areas(rows);
     }
     let [header, rows] =
         Layout::vertical([Length((listing.table.has_header() && rows.height > 1).into()), Fill(1)]).areas(rows);

@@ -71,6 +71,7 @@ pub enum Purpose {
     Sql,
     Title,
     AddFile,
+    Find,
 }
 
 impl Prompt {
@@ -82,6 +83,7 @@ impl Prompt {
         match self.purpose {
             Purpose::Filter => "/",
             Purpose::Sql => "SQL: ",
+            Purpose::Find => "Find a class or a string: ",
             Purpose::Title => "Title: ",
             Purpose::AddFile => "Add a file or folder: ",
             Purpose::SaveAs => "Save the markdown as: ",

@@ -15,9 +15,11 @@ use super::table::{Cursor, Listing, Row};
 use super::theme::{Role, Theme};
 use super::timeline::{Lane, Viewport};
 use crate::base::error::Result;
+use crate::heap::explore::list::{ObjectList, Selection};
+use crate::heap::explore::view::ObjectView;
 use crate::heap::graph::ObjectIx;
-use crate::heap::leaks::paths::{HoldingField, PathIx};
-use crate::heap::object::ObjectView;
+use crate::heap::leaks::paths::PathIx;
+use crate::heap::leaks::reference::Holder;
 use crate::heap::series::ClassSeries;
 use crate::investigation::notes::Topic;
 use crate::investigation::offers::Offer;
@@ -56,9 +58,9 @@ pub struct Subject {
     pub group: usize,
     pub class: usize,
     pub path: Option<PathIx>,
-    pub field: Option<HoldingField>,
-    /// The object whose dominated objects are listed, or none for the roots.
-    pub dominator: Option<ObjectIx>,
+    pub holder: Option<Holder>,
+    /// Which objects are listed.
+    pub selection: Selection,
     pub object: Option<ObjectIx>,
     pub viewport: Viewport,
     pub source: Option<Arc<Place>>,
@@ -92,7 +94,8 @@ pub struct State {
     pub sources: HashMap<PathBuf, SourceText>,
     /// What has been asked for. An object that is still being read has no view yet.
     pub objects: HashMap<ObjectIx, Option<ObjectView>>,
-    pub fields: HashMap<HoldingField, Option<Arc<Place>>>,
+    pub object_lists: HashMap<Selection, Option<Result<ObjectList>>>,
+    pub holders: HashMap<Holder, Option<Arc<Place>>>,
     /// For each trace.
     pub lanes: Vec<Vec<Lane>>,
     pub console: Console,
@@ -166,6 +169,11 @@ impl State {
 
     pub fn class(&self) -> Option<&ClassSeries> {
         self.investigation.heap.as_ref()?.classes.get(self.here.subject.class)
+    }
+
+    /// The selected object, once it has been read.
+    pub fn object(&self) -> Option<&ObjectView> {
+        self.objects.get(&self.here.subject.object?)?.as_ref()
     }
 
     pub fn source_path(&self) -> Option<PathBuf> {

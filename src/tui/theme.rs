@@ -116,6 +116,10 @@ impl Theme {
         Ok(theme)
     }
 
+    pub fn has_colours(&self) -> bool {
+        self.styles.values().any(|style| style.fg.or(style.bg).is_some())
+    }
+
     pub fn style(&self, role: Role) -> Style {
         self.styles.get(&role).copied().unwrap_or_default()
     }
@@ -137,7 +141,7 @@ impl Look {
     }
 }
 
-fn nearest_of_256(colour: Color) -> Color {
+pub fn nearest_of_256(colour: Color) -> Color {
     let Color::Rgb(red, green, blue) = colour else { return colour };
     let level = |step: u8| if step == 0 { 0 } else { 55 + 40 * step };
     let rgb = |index: u8| match index - 16 {
@@ -147,5 +151,8 @@ fn nearest_of_256(colour: Color) -> Color {
     let distance = |index: &u8| {
         rgb(*index).iter().zip([red, green, blue]).map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum::<u32>()
     };
-    Color::Indexed((16..=255).min_by_key(distance).unwrap_or(16))
+    // A picture asks for thousands. The cube's nearest is found channel by channel, so only the greys are searched.
+    let step = |value: u8| (0..6).min_by_key(|&step| level(step).abs_diff(value)).unwrap_or(0);
+    let in_cube = 16 + 36 * step(red) + 6 * step(green) + step(blue);
+    Color::Indexed(std::iter::once(in_cube).chain(232..=255).min_by_key(distance).unwrap_or(16))
 }

@@ -142,6 +142,54 @@ fn class_merges_the_paths_to_a_classs_instances() {
 }
 
 #[test]
+fn class_takes_in_subclasses_and_puts_what_is_gone_first() {
+    let suspects = &Sandbox::with_demo().json(&["leaks", DUMPS[2], "--class", "android.app.Activity"])["suspects"];
+    assert_eq!(
+        json!([each(suspects, "class_name"), each(suspects, "leak")]),
+        json!([[SCREEN, "com.example.plume.ui.InboxActivity"], [true, false]])
+    );
+}
+
+#[test]
+fn a_leak_has_its_verdicts_and_one_fingerprint_in_a_series_and_in_one_dump() {
+    let sandbox = Sandbox::with_demo();
+    let suspects = &on_series(&sandbox, "leaks", &[])["suspects"];
+    assert_eq!(
+        json!([each(suspects, "leak"), each(suspects, "kind")]),
+        json!([[true, false, false], ["gone", "warm_up", "churn"]])
+    );
+    assert_eq!(each(&suspects[0]["steps"], "verdict"), json!(["alive", "unknown", "unknown", "gone"]));
+    assert_eq!(suspects[0]["fingerprint"], sandbox.json(&["leaks", DUMPS[0]])["suspects"][0]["fingerprint"]);
+}
+
+#[test]
+fn fail_on_leak_exits_with_1_until_the_config_ignores_the_holder() {
+    let sandbox = Sandbox::with_demo();
+    let gate = [&["leaks", "--fail-on-leak", "--top", "0"], &DUMPS[..]].concat();
+    assert_eq!([sandbox.run(&gate).exit, sandbox.run(&["leaks", DUMPS[0]]).exit], [1, 0]);
+    sandbox.write("defrost.yml", "leaks:\n  ignore: [SyncEvents.listeners]\n");
+    assert_has(sandbox.out(&gate), &["The series is healthy", "The config ignores 1 leak"]);
+}
+
+#[test]
+fn a_leak_trace_and_a_heap_graph_are_told_for_what_they_are() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "leak.txt",
+        "D LeakCanary: ┬───\nD LeakCanary: │ GC Root: System class\nD LeakCanary: ├─ a.Tracker class\n\
+         D LeakCanary: │    Leaking: NO (a class is never leaking)\nD LeakCanary: │    ↓ static Tracker.last\n\
+         D LeakCanary: │                     ~~~~\nD LeakCanary: ╰→ a.Screen instance\n",
+    );
+    // One packet, with an empty field 56.
+    sandbox.write("graph.pftrace", b"\x0a\x05\x40\x01\xc2\x03\x00");
+    for command in ["leaks", "heap", "objects", "analyze", "export"] {
+        sandbox.refuses(&[command, "leak.txt"], &["leak.txt", "LeakCanary leak trace", "static Tracker.last"]);
+        sandbox.refuses(&[command, "graph.pftrace"], &["graph.pftrace", "Perfetto heap graph", "am dumpheap"]);
+    }
+    sandbox.refuses(&["anr", "leak.txt"], &["LeakCanary leak trace"]);
+}
+
+#[test]
 fn class_and_field_names_go_through_the_mapping() {
     let sandbox = Sandbox::with_demo();
     sandbox.write("m.txt", format!("org.real.Bus -> com.example.plume.sync.SyncEvents:\n    java.util.List subscribers -> listeners\norg.real.Screen -> {SCREEN}:\n"));

@@ -15,11 +15,13 @@ mod archives;
 mod conventions;
 mod group;
 mod heap;
+mod heap_objects;
 mod manual;
 mod mapping;
 mod mark;
 #[cfg(unix)]
 mod pty;
+mod real_heaps;
 mod released;
 mod support;
 #[cfg(unix)]

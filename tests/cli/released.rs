@@ -7,6 +7,7 @@ use serde_json::Value;
 use crate::support::*;
 
 const HEAPS: &str = "evidence/heap-1.hprof evidence/heap-2.hprof evidence/heap-3.hprof";
+const FIRST_SCREEN: &str = "0x12c80df0";
 const RUNS: &str = "evidence/run-1.perfetto-trace evidence/run-2.perfetto-trace";
 
 /// Fails on a released line that is gone. `DEFROST_UPDATE=1` adds new lines to the file, and never removes one.
@@ -48,6 +49,10 @@ fn commands_on_the_demo() -> Vec<(&'static str, String)> {
         ("heap", format!("heap {HEAPS} --native-context evidence/meminfo.txt")),
         ("heap_of_one", "heap evidence/heap-3.hprof --heap app".to_owned()),
         ("leaks", format!("leaks {HEAPS}")),
+        ("leaks_of_one", "leaks evidence/heap-3.hprof --top 3".to_owned()),
+        ("objects", "objects evidence/heap-3.hprof --top 5".to_owned()),
+        ("object", format!("objects evidence/heap-3.hprof --id {FIRST_SCREEN}")),
+        ("bitmaps", "bitmaps evidence/heap-3.hprof --top 3".to_owned()),
         ("probe", "probe evidence/run-1.perfetto-trace".to_owned()),
         ("analyze", format!("analyze {RUNS}")),
         ("compare", "compare before.json after.json".to_owned()),

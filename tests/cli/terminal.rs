@@ -83,7 +83,11 @@ fn the_whole_job_on_the_demo_survives_being_killed() {
     pty.shows("holds more MessageActivity").until(|screen, _| !screen.contents().lines().next().unwrap().contains('…'));
     pty.shows("waits 5.62 s for MailStore").press("\r\r\r").shows("┏ 5 Source").shows("▶ 23");
     pty.press("t").shows("┏ 2 Timeline").shows("› indexer").press("t").shows("┏ 4 Stack · indexer");
-    pty.press("1j").shows("▶  9").shows("SyncEvents.kt").press("aUnsubscribe in onDestroy").shows("onDestroy");
+    pty.press("1j")
+        .shows("▶  9")
+        .shows("SyncEvents.kt")
+        .press("aUnsubscribe in onDestroy")
+        .shows("Unsubscribe in onDestroy");
     signal(&pty, "KILL");
     pty.child.wait().unwrap();
 

@@ -1,69 +1,154 @@
-//! The two passes over the file: ids, classes and roots; then each object's class, size and strong references.
+//! The two passes over the file: ids, classes and roots; then each object's class, size and references.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
-use super::ids::Ids;
-use super::{Edges, LOADER_SLOT, ObjectIx, Objects, Tag};
+use super::ids::{Ids, Runs};
+use super::{Column, GcRoot, Grip, LOADER_SLOT, Link, ObjectIx, Objects, Sizes, Tag};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::code::mapping::Mapping;
 use crate::heap::classes::{ClassIx, Classes};
-use crate::heap::hprof::{ClassDump, Hprof, Root, Space, Type, Visitor, number};
+use crate::heap::hprof::{ClassDump, Hprof, RootRecord, Space, Type, Visitor, number};
 
-const LANDMARK_EVERY: usize = 64;
-/// Indexes are four bytes. A dump with this many objects or references would be over 100 GB.
-const MOST: usize = 4_000_000_000;
+/// An object is read back from a landmark, which is at most this many bytes before it.
+const LANDMARK_EVERY: u64 = 4000;
+/// Indexes are four bytes, less a flag. A dump with this many objects or references would be over 15 GB.
+const MOST: usize = 2_000_000_000;
+/// Set in the target of an object's last edge.
+const LAST: u32 = 1 << 31;
+/// In place of the first edge of an object that has none.
+pub(super) const NO_EDGE: u32 = u32::MAX;
+/// Set in the slot of an edge that has a [`Grip`].
+pub(super) const GRIPPED: u16 = 1 << 15;
 
 /// The objects with their references and roots, before any search.
 pub struct Linked {
     pub objects: Objects,
+    /// All in round 0.
+    pub roots: Vec<GcRoot>,
     pub(super) edges: Edges,
-    /// For each edge, the field that it comes from.
-    pub(super) slots: Vec<u16>,
-    pub(super) roots: Vec<(Root, ObjectIx)>,
+    /// Each object's first edge. The search writes its parent over it, so the type is the parent's.
+    pub(super) starts: Column<ObjectIx>,
 }
 
-pub fn read(dump: Hprof, mapping: Option<&Mapping>, progress: &Progress) -> Result<Linked> {
+/// Each object's references, one object after another.
+pub(super) struct Edges {
+    targets: Column<u32>,
+    slots: Column<u16>,
+    pub grips: Grips,
+}
+
+impl Edges {
+    pub fn count(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// Appends the references of these objects, each given with its first edge.
+    pub fn list(&self, objects: impl Iterator<Item = (ObjectIx, u32)>, links: &mut Vec<Link>) {
+        let (targets, slots) = (&*self.targets, &*self.slots);
+        for (source, start) in objects {
+            for edge in start as usize.. {
+                links.push(Link { source, target: ObjectIx(targets[edge] & !LAST), slot: slots[edge] });
+                if targets[edge] & LAST != 0 {
+                    break;
+                }
+            }
+        }
+    }
+}
+
+/// By class, whether the field is static, and slot.
+type Grips = FxHashMap<(ClassIx, bool, u16), Grip>;
+
+/// `late_round` is asked about each field, by its class's name and its own.
+pub fn read(
+    dump: Hprof,
+    mapping: Option<&Mapping>,
+    late_round: impl Fn(&str, &str) -> Option<u8>,
+    progress: &Progress,
+) -> Result<Linked> {
     let too_many = || {
-        Error::new("it has over four billion objects or references", "Use `defrost heap`, which has no such limit.")
+        Error::new("it has over two billion objects or references", "Use `defrost heap`, which has no such limit.")
             .in_file(&dump.name)
     };
     let mut all = Census::default();
-    let mut spaces = Vec::new();
+    let mut ids = Ids::default();
+    // For each piece, the space that it starts in and how many objects it has.
+    let mut pieces = Vec::new();
     let count = |piece: &Range<u64>, _| walked(&dump, piece, Census::default());
     in_waves(&dump, &format!("Indexing {}", dump.name), progress, count, |piece: Census| {
-        spaces.push(all.space.unwrap_or_default());
+        let before = ids.count();
+        ids.append(piece.ids);
+        pieces.push((all.space.unwrap_or_default(), ids.count() - before));
         all.space = piece.space.or(all.space);
-        all.ids.extend(piece.ids);
         all.classes.extend(piece.classes);
         all.roots.extend(piece.roots);
+        Ok(())
     })?;
-    let total = Some(all.ids.len()).filter(|&total| total < MOST).ok_or_else(too_many)?;
-    let classes = Classes::new(&dump, &all.classes, mapping);
-    let ids = Ids::new(all.ids);
-    let references: Vec<_> = classes.indexed().map(|(class, _)| strong_references(&classes, class)).collect();
-    let mut whole = Links::with_capacity(total);
+    let total = Some(ids.count()).filter(|&total| total < MOST).ok_or_else(too_many)?;
+    let classes = Classes::new(&dump, &std::mem::take(&mut all.classes), mapping);
+    let grips = grips(&classes, late_round);
+    let references: Vec<_> = classes.indexed().map(|(class, _)| references(&classes, class, &grips)).collect();
+    let mut tags = Column::with_room(total)?;
+    let mut sizes = Sizes { small: Column::with_room(total)?, large: FxHashMap::default() };
+    let mut landmarks = Vec::new();
+    let mut stretches = Vec::new();
+    // Each reference takes an id's room in the file.
+    let most_edges = dump.size() as usize / dump.id_size;
+    let mut starts = Column::with_room(total)?;
+    let mut targets = Column::with_room(most_edges)?;
+    let mut slots = Column::with_room(most_edges)?;
     let link = |piece: &Range<u64>, index: usize| {
+        let (space, count) = pieces[index];
         let linker = Linker {
             dump: &dump,
             classes: &classes,
             ids: &ids,
             references: &references,
-            space: spaces[index],
-            segment_end: 0,
-            links: Links::default(),
+            grips: &grips,
+            space,
+            last_landmark: 0..0,
+            links: Links::with_room(count, references.len()),
         };
         walked(&dump, piece, linker).map(|linker| linker.links)
     };
-    in_waves(&dump, &format!("Linking {}", dump.name), progress, link, |piece| whole.append(piece))?;
-    whole.starts.push(Some(whole.targets.len()).filter(|&count| count < MOST).ok_or_else(too_many)? as u32);
-    let roots = all.roots.into_iter().filter_map(|(kind, id)| Some((kind, ids.find(id)?))).collect();
-    let Links { tags, sizes, oversize, starts, targets, slots, landmarks } = whole;
-    let objects =
-        Objects { dump, classes, tags, sizes, oversize: oversize.into_iter().collect(), ids: Some(ids), landmarks };
-    Ok(Linked { objects, edges: Edges { starts, targets }, slots, roots })
+    in_waves(&dump, &format!("Linking {}", dump.name), progress, link, |mut piece| {
+        if tags.len() + piece.tags.len() > total {
+            return Err(has_changed(&dump));
+        }
+        if targets.len() + piece.targets.len() >= MOST {
+            return Err(too_many());
+        }
+        let moved = |object: ObjectIx| ObjectIx::at(tags.len() + object.0 as usize);
+        sizes.large.extend(piece.large.drain(..).map(|(object, size)| (moved(object), size)));
+        landmarks.extend(piece.landmarks.drain(..).map(|(object, rest)| (moved(object), rest)));
+        let present = classes.indexed().map(|(class, _)| class).filter(|&class| piece.has_instances[class]);
+        stretches.push((tags.len()..tags.len() + piece.tags.len(), present.collect()));
+        piece.finish(targets.len() as u32);
+        tags.extend(&piece.tags);
+        sizes.small.extend(&piece.sizes);
+        starts.extend(bytemuck::cast_slice(&piece.starts));
+        targets.extend(&piece.targets);
+        slots.extend(&piece.slots);
+        Ok(())
+    })?;
+    if tags.len() != total {
+        return Err(has_changed(&dump));
+    }
+    let root = |RootRecord { kind, id, thread, stack }| {
+        Some(GcRoot { kind, object: ids.find(id)?, thread, stack, round: 0, is_reserved: false })
+    };
+    let roots = all.roots.into_iter().filter_map(root).collect();
+    let objects = Objects { dump, classes, tags, sizes, ids, landmarks, stretches, failure: OnceLock::new() };
+    Ok(Linked { objects, roots, starts, edges: Edges { targets, slots, grips } })
+}
+
+fn has_changed(dump: &Hprof) -> Error {
+    Error::new("it changed while it was read", "Wait until it is written, and try again.").in_file(&dump.name)
 }
 
 fn walked<V: Visitor>(dump: &Hprof, piece: &Range<u64>, mut visitor: V) -> Result<V> {
@@ -71,46 +156,73 @@ fn walked<V: Visitor>(dump: &Hprof, piece: &Range<u64>, mut visitor: V) -> Resul
     Ok(visitor)
 }
 
-/// A few pieces at a time, so that their results never add up to a second copy of the graph.
+/// A few pieces at a time, so that their results never add up to a second copy of the graph. One wave is taken in
+/// while the next is read.
 fn in_waves<T: Send>(
     dump: &Hprof,
     step: &str,
     progress: &Progress,
     work: impl Fn(&Range<u64>, usize) -> Result<T> + Sync,
-    mut take: impl FnMut(T),
+    mut take: impl FnMut(T) -> Result<()> + Send,
 ) -> Result<()> {
-    let size = 3 * rayon::current_num_threads();
+    let size = 2 * rayon::current_num_threads().min(4);
+    let mut take_all = |results: Vec<Result<T>>| results.into_iter().try_for_each(|result| take(result?));
+    let mut waiting = Vec::new();
     for (number, wave) in dump.pieces.chunks(size).enumerate() {
         progress.advance(step, wave[0].start, dump.size())?;
-        let results: Vec<_> = wave.par_iter().enumerate().map(|(at, piece)| work(piece, number * size + at)).collect();
-        for result in results {
-            take(result?);
-        }
+        let read = || wave.par_iter().enumerate().map(|(at, piece)| work(piece, number * size + at)).collect();
+        let (taken, results) = rayon::join(|| take_all(waiting), read);
+        taken?;
+        waiting = results;
     }
-    Ok(())
+    take_all(waiting)
 }
 
-/// The slot and offset of each reference that keeps its object alive.
-fn strong_references(classes: &Classes, class: ClassIx) -> Vec<(u16, u32)> {
-    let fields = classes.fields(class).zip(0..).filter(|(field, _)| field.kind == Type::Object);
-    // Weak, soft, phantom and finalizer references all inherit this one field.
-    let strong = fields
-        .filter(|(field, _)| !(&**field.name == "referent" && &*field.declared_in.name == "java.lang.ref.Reference"));
-    strong.map(|(field, slot)| (slot, field.offset as u32)).collect()
+fn grips(classes: &Classes, late_round: impl Fn(&str, &str) -> Option<u8>) -> Grips {
+    let grip = |class: &str, field: &str| {
+        // Weak, soft, phantom and finalizer references all inherit this one field.
+        if field == "referent" && class == "java.lang.ref.Reference" {
+            return Some(Grip::Weak);
+        }
+        late_round(class, field).map(Grip::Late)
+    };
+    let mut grips = Grips::default();
+    for (index, class) in classes.indexed() {
+        for (field, slot) in classes.fields(index).zip(0..).filter(|(field, _)| field.kind == Type::Object) {
+            grips.extend(grip(&field.declared_in.name, field.name).map(|grip| ((index, false, slot), grip)));
+        }
+        for ((name, ..), slot) in class.statics.iter().zip(0..LOADER_SLOT).filter(|(it, _)| it.1 == Type::Object) {
+            grips.extend(grip(&class.name, name).map(|grip| ((index, true, slot), grip)));
+        }
+    }
+    grips
+}
+
+fn flagged(grips: &Grips, class: ClassIx, is_static: bool, slot: u16) -> u16 {
+    if grips.contains_key(&(class, is_static, slot)) { slot | GRIPPED } else { slot }
+}
+
+/// The slot and offset of each of an instance's references. The one to its class is left to the search.
+fn references(classes: &Classes, class: ClassIx, grips: &Grips) -> Vec<(u16, u32)> {
+    let fields = classes.fields(class).zip(0..);
+    fields
+        .filter(|(field, _)| field.kind == Type::Object && &**field.name != "shadow$_klass_")
+        .map(|(field, slot)| (flagged(grips, class, false, slot), field.offset as u32))
+        .collect()
 }
 
 #[derive(Default)]
 struct Census {
-    ids: Vec<u64>,
+    ids: Runs,
     classes: Vec<ClassDump>,
-    roots: Vec<(Root, u64)>,
+    roots: Vec<RootRecord>,
     /// The last that was named.
     space: Option<Space>,
 }
 
 impl Visitor for Census {
-    fn root(&mut self, root: Root, id: u64) {
-        self.roots.push((root, id));
+    fn root(&mut self, root: RootRecord) {
+        self.roots.push(root);
     }
 
     fn space(&mut self, space: Space) {
@@ -118,54 +230,63 @@ impl Visitor for Census {
     }
 
     fn class(&mut self, class: ClassDump) {
-        self.ids.push(class.id);
+        self.ids.add_alone(class.id);
         self.classes.push(class);
     }
 
+    #[inline]
     fn instance(&mut self, id: u64, _: u64, _: &[u8]) {
-        self.ids.push(id);
+        self.ids.add(id);
     }
 
     fn object_array(&mut self, id: u64, _: u64, _: u32) {
-        self.ids.push(id);
+        self.ids.add(id);
     }
 
+    #[inline]
     fn primitive_array(&mut self, id: u64, _: Type, _: u32, _: Option<u64>) {
-        self.ids.push(id);
+        self.ids.add(id);
     }
 }
 
+/// Of one piece, whose first object is number 0.
 #[derive(Default)]
 struct Links {
     tags: Vec<Tag>,
-    sizes: Vec<u32>,
-    oversize: Vec<(ObjectIx, u64)>,
+    sizes: Vec<u16>,
+    large: Vec<(ObjectIx, u64)>,
     starts: Vec<u32>,
     targets: Vec<u32>,
     slots: Vec<u16>,
     landmarks: Vec<(ObjectIx, Range<u64>)>,
+    has_instances: Vec<bool>,
 }
 
 impl Links {
-    fn with_capacity(objects: usize) -> Self {
+    fn with_room(objects: usize, classes: usize) -> Self {
         Self {
             tags: Vec::with_capacity(objects),
             sizes: Vec::with_capacity(objects),
-            starts: Vec::with_capacity(objects + 1),
+            starts: Vec::with_capacity(objects),
+            targets: Vec::with_capacity(2 * objects),
+            slots: Vec::with_capacity(2 * objects),
+            has_instances: vec![false; classes],
             ..Self::default()
         }
     }
 
-    fn append(&mut self, piece: Self) {
-        let objects = self.tags.len() as u32;
-        let edges = self.targets.len() as u32;
-        self.oversize.extend(piece.oversize.into_iter().map(|(object, size)| (ObjectIx(objects + object.0), size)));
-        self.landmarks.extend(piece.landmarks.into_iter().map(|(object, rest)| (ObjectIx(objects + object.0), rest)));
-        self.starts.extend(piece.starts.into_iter().map(|start| start.wrapping_add(edges)));
-        self.tags.extend(piece.tags);
-        self.sizes.extend(piece.sizes);
-        self.targets.extend(piece.targets);
-        self.slots.extend(piece.slots);
+    /// Marks each object's last edge, and numbers its first among those of the whole file.
+    fn finish(&mut self, edges_before: u32) {
+        let mut end = self.targets.len() as u32;
+        for start in self.starts.iter_mut().rev() {
+            if *start == end {
+                *start = NO_EDGE;
+                continue;
+            }
+            self.targets[end as usize - 1] |= LAST;
+            end = *start;
+            *start += edges_before;
+        }
     }
 }
 
@@ -174,24 +295,26 @@ struct Linker<'a> {
     classes: &'a Classes,
     ids: &'a Ids,
     references: &'a [Vec<(u16, u32)>],
+    grips: &'a Grips,
     space: Space,
-    segment_end: u64,
+    last_landmark: Range<u64>,
     links: Links,
 }
 
 impl Linker<'_> {
-    #[inline]
+    #[inline(always)]
     fn object(&mut self, class: ClassIx, is_class_object: bool, size: u64) {
         let links = &mut self.links;
-        if size >= u32::MAX.into() {
-            links.oversize.push((ObjectIx::at(links.tags.len()), size));
+        if size > u16::MAX.into() {
+            links.large.push((ObjectIx::at(links.tags.len()), size));
         }
+        links.has_instances[class] |= !is_class_object;
         links.tags.push(Tag::new(class, is_class_object, self.space));
-        links.sizes.push(size.min(u32::MAX.into()) as u32);
+        links.sizes.push(size.min(u16::MAX.into()) as u16);
         links.starts.push(links.targets.len() as u32);
     }
 
-    #[inline]
+    #[inline(always)]
     fn edge(&mut self, slot: u16, id: u64) {
         if let Some(target) = self.ids.find(id) {
             self.links.targets.push(target.0);
@@ -205,11 +328,12 @@ impl Visitor for Linker<'_> {
 
     #[inline]
     fn next_record(&mut self, rest_of_segment: Range<u64>) -> bool {
-        let next = self.links.tags.len();
-        if next.is_multiple_of(LANDMARK_EVERY) || rest_of_segment.end != self.segment_end {
-            self.segment_end = rest_of_segment.end;
-            self.links.landmarks.pop_if(|(last, _)| *last == ObjectIx::at(next));
-            self.links.landmarks.push((ObjectIx::at(next), rest_of_segment));
+        let is_far = rest_of_segment.start - self.last_landmark.start >= LANDMARK_EVERY;
+        if is_far || rest_of_segment.end != self.last_landmark.end {
+            let next = ObjectIx::at(self.links.tags.len());
+            self.last_landmark = rest_of_segment.clone();
+            self.links.landmarks.pop_if(|(last, _)| *last == next);
+            self.links.landmarks.push((next, rest_of_segment));
         }
         true
     }
@@ -224,7 +348,7 @@ impl Visitor for Linker<'_> {
         for ((.., id), slot) in
             class.statics.iter().zip(0..LOADER_SLOT).filter(|((_, kind, _), _)| *kind == Type::Object)
         {
-            self.edge(slot, *id);
+            self.edge(flagged(self.grips, index, true, slot), *id);
         }
         // Android writes these out as statics. On HotSpot a class keeps its loader, and so its fellows, alive.
         if !self.dump.is_android {
@@ -243,7 +367,8 @@ impl Visitor for Linker<'_> {
     }
 
     fn object_array(&mut self, _: u64, class: u64, length: u32) {
-        self.object(self.classes.with_id(class), false, u64::from(length) * self.dump.id_size as u64);
+        let class = self.classes.with_id(class);
+        self.object(class, false, self.classes.array_size(class, length.into(), self.dump.id_size));
     }
 
     fn elements(&mut self, ids: &[u8]) {
@@ -254,6 +379,7 @@ impl Visitor for Linker<'_> {
 
     #[inline]
     fn primitive_array(&mut self, _: u64, element: Type, length: u32, _: Option<u64>) {
-        self.object(Classes::of_array(element), false, u64::from(length) * element.size(0) as u64);
+        let class = Classes::of_array(element);
+        self.object(class, false, self.classes.array_size(class, length.into(), element.size(0)));
     }
 }

@@ -3,6 +3,7 @@
 //! Opening a dump reads its names and finds its segments. The segments are then walked in pieces, on any number of
 //! threads, each through a small buffer, so memory does not depend on the size of the file.
 
+mod stacks;
 mod stream;
 pub mod tag;
 mod walk;
@@ -11,17 +12,21 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
+use stacks::Stacks;
 use stream::Stream;
-use tag::{HEAP_DUMP, HEAP_DUMP_END, HEAP_DUMP_SEGMENT, LOAD_CLASS, PASSED_OVER, STRING};
-pub use walk::{ClassDump, Visitor};
+use tag::{HEAP_DUMP, HEAP_DUMP_END, HEAP_DUMP_SEGMENT, LOAD_CLASS, PASSED_OVER, STACK_FRAME, STACK_TRACE, STRING};
+pub use walk::{ClassDump, RootRecord, Visitor};
 
 use crate::base::error::{Error, Result};
 use crate::input::{Kind, Seekable};
 
+const READ: [u8; 7] = [STRING, LOAD_CLASS, STACK_FRAME, STACK_TRACE, HEAP_DUMP, HEAP_DUMP_SEGMENT, HEAP_DUMP_END];
 const RECORD_HEADER: usize = 9;
 /// Segments are handed to threads in pieces of about this size.
 const PIECE: u64 = 4 << 20;
 const LONGEST_NAME: u64 = 1 << 16;
+/// In bytes, which is 130,000 frames or more.
+const LONGEST_TRACE: u64 = 1 << 20;
 
 pub struct Hprof {
     pub name: String,
@@ -34,6 +39,7 @@ pub struct Hprof {
     names: Vec<u8>,
     name_ranges: FxHashMap<u64, Range<usize>>,
     class_names: FxHashMap<u64, u64>,
+    stacks: Stacks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -76,6 +82,8 @@ pub enum Space {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Root {
     StickyClass,
+    /// A class that is never unloaded. No record says so.
+    LoadedClass,
     JniGlobal,
     Thread,
     JavaFrame,
@@ -87,6 +95,8 @@ pub enum Root {
     InternedString,
     Finalizing,
     VmInternal,
+    /// Waits for its `finalize()`. No record says so.
+    FinalizerQueue,
 }
 
 impl Type {
@@ -121,6 +131,8 @@ impl Root {
     pub fn name(self) -> &'static str {
         match self {
             Self::StickyClass => "sticky class root",
+            Self::LoadedClass => "loaded class",
+            Self::FinalizerQueue => "finalizer queue",
             Self::JniGlobal => "JNI global root",
             Self::Thread => "thread root",
             Self::JavaFrame => "Java frame root",
@@ -158,6 +170,7 @@ impl Hprof {
             names: Vec::new(),
             name_ranges: FxHashMap::default(),
             class_names: FxHashMap::default(),
+            stacks: Stacks::default(),
         };
         let mut stream = Stream::new(&file, 0..file.len(), 1 << 16);
         dump.read_header(&mut stream)
@@ -190,9 +203,7 @@ impl Hprof {
             let header = stream.take(RECORD_HEADER)?;
             let tag = header[0];
             let length = number(&header[5..]);
-            let is_known = [STRING, LOAD_CLASS, HEAP_DUMP, HEAP_DUMP_SEGMENT, HEAP_DUMP_END].contains(&tag)
-                || PASSED_OVER.contains(&tag);
-            if !is_known {
+            if !READ.contains(&tag) && !PASSED_OVER.contains(&tag) {
                 return Err(unknown_tag(tag, start));
             }
             stream.require(length)?;
@@ -207,6 +218,11 @@ impl Hprof {
                 LOAD_CLASS if length >= 8 + 2 * id as u64 => {
                     let body = stream.take(8 + 2 * id)?;
                     self.class_names.insert(number(&body[4..4 + id]), number(&body[8 + id..]));
+                    self.stacks.add_class(body, id);
+                }
+                STACK_FRAME if length >= 8 + 4 * id as u64 => self.stacks.add_frame(stream.take(8 + 4 * id)?, id),
+                STACK_TRACE if length >= 12 => {
+                    self.stacks.add_trace(stream.take(length.min(LONGEST_TRACE) as usize)?, id)
                 }
                 HEAP_DUMP | HEAP_DUMP_SEGMENT => {
                     awaits_end = tag == HEAP_DUMP_SEGMENT;

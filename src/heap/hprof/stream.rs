@@ -7,7 +7,7 @@ use crate::base::error::{Error, Result};
 use crate::input::Seekable;
 
 /// No real object's fields or class's statics come near it.
-const LARGEST_TAKE: usize = 16 << 20;
+pub const LARGEST_TAKE: usize = 16 << 20;
 
 pub struct Stream<'a> {
     file: &'a Seekable,

@@ -2,13 +2,13 @@
 
 pub const STRING: u8 = 0x01;
 pub const LOAD_CLASS: u8 = 0x02;
+pub const STACK_FRAME: u8 = 0x04;
+pub const STACK_TRACE: u8 = 0x05;
 pub const HEAP_DUMP: u8 = 0x0c;
 pub const HEAP_DUMP_SEGMENT: u8 = 0x1c;
 pub const HEAP_DUMP_END: u8 = 0x2c;
 
 const UNLOAD_CLASS: u8 = 0x03;
-const STACK_FRAME: u8 = 0x04;
-const STACK_TRACE: u8 = 0x05;
 const ALLOC_SITES: u8 = 0x06;
 const HEAP_SUMMARY: u8 = 0x07;
 const START_THREAD: u8 = 0x0a;
@@ -18,18 +18,8 @@ const CONTROL_SETTINGS: u8 = 0x0e;
 const ART_CLOCK: u8 = 0xa0;
 
 /// Known, and of no use to us.
-pub const PASSED_OVER: [u8; 10] = [
-    UNLOAD_CLASS,
-    STACK_FRAME,
-    STACK_TRACE,
-    ALLOC_SITES,
-    HEAP_SUMMARY,
-    START_THREAD,
-    END_THREAD,
-    CPU_SAMPLES,
-    CONTROL_SETTINGS,
-    ART_CLOCK,
-];
+pub const PASSED_OVER: [u8; 8] =
+    [UNLOAD_CLASS, ALLOC_SITES, HEAP_SUMMARY, START_THREAD, END_THREAD, CPU_SAMPLES, CONTROL_SETTINGS, ART_CLOCK];
 
 /// The records inside a heap dump or one of its segments.
 pub mod heap {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::stream::Stream;
+use super::stream::{LARGEST_TAKE, Stream};
 use super::tag::heap;
 use super::{Hprof, RECORD_HEADER, Root, Space, Type, damaged, number, unknown_tag};
 use crate::base::error::Result;
@@ -22,17 +22,29 @@ pub struct ClassDump {
     pub fields: Vec<(u64, Type)>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct RootRecord {
+    pub kind: Root,
+    pub id: u64,
+    /// A thread's serial number.
+    pub thread: Option<u32>,
+    /// For a thread, its stack's serial number. For a local variable, its frame's depth.
+    pub stack: Option<u32>,
+}
+
 /// Objects are announced in the file's order.
 #[allow(unused_variables, reason = "the names document the defaults")]
 pub trait Visitor {
     /// Without it, fields and elements are skipped unread.
     const READS_CONTENTS: bool = false;
+    /// Without it, [`Self::values`] is never called.
+    const READS_VALUES: bool = false;
 
     /// Called before each record, with its offset and its segment's end. `false` ends the walk.
     fn next_record(&mut self, rest_of_segment: Range<u64>) -> bool {
         true
     }
-    fn root(&mut self, root: Root, id: u64) {}
+    fn root(&mut self, root: RootRecord) {}
     fn space(&mut self, space: Space) {}
     fn class(&mut self, class: ClassDump);
     fn instance(&mut self, id: u64, class: u64, fields: &[u8]);
@@ -41,6 +53,8 @@ pub trait Visitor {
     fn elements(&mut self, ids: &[u8]) {}
     /// `contents` is where the values are in the file, unless they were left out.
     fn primitive_array(&mut self, id: u64, element: Type, length: u32, contents: Option<u64>);
+    /// The last primitive array's values, up to 16 MiB of them.
+    fn values(&mut self, element: Type, bytes: &[u8]) {}
 }
 
 impl Hprof {
@@ -50,7 +64,7 @@ impl Hprof {
 
     /// Goes on from a record that [`Visitor::next_record`] announced, to the end of its segment at most.
     pub fn resume(&self, rest_of_segment: Range<u64>, visitor: &mut impl Visitor) -> Result<()> {
-        self.walk_from(Stream::new(&self.file, rest_of_segment.clone(), 4096), rest_of_segment.end, visitor)
+        self.walk_from(Stream::new(&self.file, rest_of_segment.clone(), 5000), rest_of_segment.end, visitor)
     }
 
     fn walk_from(&self, mut stream: Stream, segment_end: u64, visitor: &mut impl Visitor) -> Result<()> {
@@ -104,8 +118,14 @@ impl Hprof {
                     let element =
                         Type::of(code).filter(|it| *it != Type::Object).ok_or_else(|| unknown_type(code, offset))?;
                     let contents = (tag == heap::PRIMITIVE_ARRAY_DUMP).then(|| stream.offset());
-                    stream.skip(contents.map_or(0, |_| length * element.size(ID) as u64))?;
+                    let mut unread = contents.map_or(0, |_| length * element.size(ID) as u64);
                     visitor.primitive_array(id, element, length as u32, contents);
+                    if V::READS_VALUES {
+                        let run = unread.min(LARGEST_TAKE as u64);
+                        visitor.values(element, stream.take(run as usize)?);
+                        unread -= run;
+                    }
+                    stream.skip(unread)?;
                 }
                 heap::OBJECT_ARRAY_DUMP => {
                     let head = stream.take(2 * ID + 8)?;
@@ -128,7 +148,7 @@ impl Hprof {
     #[cold]
     fn rare_record(&self, tag: u8, offset: u64, stream: &mut Stream, visitor: &mut impl Visitor) -> Result<()> {
         let id = self.id_size;
-        let (root, rest) = match tag {
+        let (kind, numbers) = match tag {
             heap::CLASS_DUMP => {
                 visitor.class(class_dump(stream, id)?);
                 return Ok(());
@@ -145,24 +165,31 @@ impl Hprof {
             }
             // Marks an unreachable object, and is no root.
             heap::UNREACHABLE => return stream.skip(id as u64),
-            heap::ROOT_JNI_GLOBAL => (Root::JniGlobal, id),
-            heap::ROOT_JNI_LOCAL => (Root::JniLocal, 8),
-            heap::ROOT_JAVA_FRAME => (Root::JavaFrame, 8),
-            heap::ROOT_NATIVE_STACK => (Root::NativeStack, 4),
+            heap::ROOT_JNI_GLOBAL => (Root::JniGlobal, 0),
+            heap::ROOT_JNI_LOCAL => (Root::JniLocal, 2),
+            heap::ROOT_JAVA_FRAME => (Root::JavaFrame, 2),
+            heap::ROOT_NATIVE_STACK => (Root::NativeStack, 1),
             heap::ROOT_STICKY_CLASS => (Root::StickyClass, 0),
-            heap::ROOT_THREAD_BLOCK => (Root::Thread, 4),
+            heap::ROOT_THREAD_BLOCK => (Root::NativeStack, 1),
             heap::ROOT_MONITOR_USED => (Root::Monitor, 0),
-            heap::ROOT_THREAD_OBJECT => (Root::Thread, 8),
+            heap::ROOT_THREAD_OBJECT => (Root::Thread, 2),
             heap::ROOT_INTERNED_STRING => (Root::InternedString, 0),
             heap::ROOT_FINALIZING | heap::ROOT_REFERENCE_CLEANUP => (Root::Finalizing, 0),
             heap::ROOT_DEBUGGER => (Root::Debugger, 0),
             heap::ROOT_VM_INTERNAL => (Root::VmInternal, 0),
-            heap::ROOT_JNI_MONITOR => (Root::Monitor, 8),
+            heap::ROOT_JNI_MONITOR => (Root::Monitor, 2),
             heap::ROOT_UNKNOWN => (Root::Unknown, 0),
             _ => return Err(unknown_tag(tag, offset)),
         };
-        visitor.root(root, stream.number(id)?);
-        stream.skip(rest as u64)
+        let mut root = RootRecord { kind, id: stream.number(id)?, thread: None, stack: None };
+        if numbers > 0 {
+            root.thread = Some(stream.number(4)? as u32);
+        }
+        if numbers > 1 {
+            root.stack = Some(stream.number(4)? as u32);
+        }
+        visitor.root(root);
+        stream.skip(if kind == Root::JniGlobal { id as u64 } else { 0 })
     }
 }
 

@@ -1,17 +1,17 @@
 //! Every distinct path from a root, by field and class names, with what it holds in each dump.
 //!
 //! Ids change from dump to dump and names do not, so one tree serves a whole series. Paths are folded so that they
-//! stay the same as data grows: a collection's insides are one step, a step that repeats goes back to where it first
-//! came, and a static field starts afresh.
+//! stay the same as data grows: a collection's insides are one step, and a step that repeats goes back to where it
+//! first came.
 
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
-use serde::{Serialize, Serializer};
 
+use super::reference::FieldName;
 use crate::base::index::index_type;
-use crate::code::names;
-use crate::heap::android::Leaking;
+use crate::heap::android::verdict::ObjectKind;
+use crate::heap::graph::ObjectIx;
 use crate::heap::hprof::Root;
 
 index_type! {
@@ -21,39 +21,50 @@ index_type! {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum PathStep {
-    Root(Root),
-    /// The class object that statics start from, however it is reached itself.
-    Class(Arc<str>),
-    Static(Arc<str>),
-    Field {
-        class: Arc<str>,
-        name: Arc<str>,
+    Root {
+        kind: Root,
+        /// Its name, with the numbers folded.
+        thread: Option<Arc<str>>,
+        /// The app's method that has the local variable.
+        method: Option<Arc<str>>,
     },
+    /// A class object that is a root.
+    Class(Arc<str>),
+    Static(FieldName),
+    Field(FieldName),
+    ThreadLocal(FieldName),
+    ClassOf,
     /// What a collection or an array contains.
     Element,
     /// A collection's own nodes and arrays.
     Inside,
 }
 
-#[derive(Clone)]
-pub struct Path {
+/// What tells one path from another.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct PathKey {
     pub parent: Option<PathIx>,
     pub step: PathStep,
     /// The class of the objects at its end.
     pub class: Arc<str>,
+    /// Objects that are gone have a path to themselves.
+    pub gone: Option<ObjectKind>,
+}
+
+#[derive(Clone)]
+pub struct Path {
+    key: PathKey,
     pub depth: u32,
     /// For each dump.
     pub held: Vec<Held>,
-    /// The rest is of the last dump.
-    pub leaking: Option<Leak>,
-    /// Bytes in the app's own heap space, on this path and those under it.
-    pub app_bytes: u64,
-    /// A class is reached through it, so what it retains is counted under statics too.
-    pub holds_classes: bool,
     /// It is a weak, soft or phantom reference.
     pub is_reference: bool,
-    /// For a class object, its root if it has one.
-    pub root: Option<Root>,
+    /// Its objects link to each other, as the nodes of a list do.
+    pub is_chain: bool,
+    /// The rest is of the last dump. This is one of its objects.
+    pub sample: Option<ObjectIx>,
+    /// Bytes in the app's own heap space, on this path and those under it.
+    pub app_bytes: u64,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -61,14 +72,10 @@ pub struct Held {
     pub count: u64,
     pub shallow: u64,
     pub retained: u64,
-}
-
-/// The objects on a path that should be gone.
-#[derive(Clone, Copy, Debug)]
-pub struct Leak {
-    pub kind: Leaking,
-    pub count: u64,
-    pub retained: u64,
+    /// Of buffers, the part in use. Of references, how many are cleared.
+    pub fill: u64,
+    /// Of bounded caches, the size that they state.
+    pub entries: u64,
 }
 
 /// Parents come before their children.
@@ -76,32 +83,14 @@ pub struct Leak {
 pub struct Paths {
     pub all: Vec<Path>,
     pub dumps: usize,
-    index: FxHashMap<(Option<PathIx>, PathStep, Arc<str>), PathIx>,
+    index: FxHashMap<PathKey, PathIx>,
 }
 
-/// The field to fix.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct HoldingField {
-    pub class: Arc<str>,
-    pub field: Arc<str>,
-}
+impl std::ops::Deref for Path {
+    type Target = PathKey;
 
-/// One step of a path, as it is shown.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reference {
-    Root(Root),
-    /// A class that is no root itself.
-    LoadedClass,
-    Static(HoldingField),
-    Field(HoldingField),
-    /// Something in a collection or an array of this class.
-    Element(Arc<str>),
-}
-
-impl HoldingField {
-    /// `Class.field`.
-    pub fn short(&self) -> String {
-        format!("{}.{}", names::simple(&self.class), self.field)
+    fn deref(&self) -> &PathKey {
+        &self.key
     }
 }
 
@@ -109,9 +98,21 @@ impl Path {
     pub fn last(&self) -> Held {
         self.held.last().copied().unwrap_or_default()
     }
+
+    pub fn series(&self, value: impl Fn(&Held) -> u64) -> Vec<u64> {
+        self.held.iter().map(value).collect()
+    }
+
+    pub fn is_in_a_collection(&self) -> bool {
+        matches!(self.step, PathStep::Element | PathStep::Inside)
+    }
 }
 
 impl Paths {
+    pub fn of_one_dump() -> Self {
+        Self { dumps: 1, ..Self::default() }
+    }
+
     pub fn get(&self, path: PathIx) -> &Path {
         &self.all[path]
     }
@@ -120,24 +121,32 @@ impl Paths {
         PathIx::up_to(self.all.len()).zip(&self.all)
     }
 
-    pub(super) fn intern(&mut self, parent: Option<PathIx>, step: PathStep, class: Arc<str>) -> PathIx {
-        let depth = parent.map_or(0, |parent| self.get(parent).depth + 1);
-        *self.index.entry((parent, step, class)).or_insert_with_key(|(_, step, class)| {
+    pub(super) fn intern(&mut self, key: PathKey) -> PathIx {
+        let depth = key.parent.map_or(0, |parent| self.get(parent).depth + 1);
+        *self.index.entry(key).or_insert_with_key(|key| {
             let held = vec![Held::default(); self.dumps];
-            self.all.push(Path {
-                parent,
-                step: step.clone(),
-                class: class.clone(),
-                depth,
-                held,
-                leaking: None,
-                app_bytes: 0,
-                holds_classes: false,
-                is_reference: false,
-                root: None,
-            });
+            let key = key.clone();
+            self.all.push(Path { key, depth, held, is_reference: false, is_chain: false, sample: None, app_bytes: 0 });
             PathIx::at(self.all.len() - 1)
         })
+    }
+
+    /// The series of the `earlier` dumps and then these. These paths keep their numbers.
+    pub fn after(mut self, earlier: &Self) -> Self {
+        self.dumps += earlier.dumps;
+        for path in &mut self.all {
+            path.held.splice(0..0, std::iter::repeat_n(Held::default(), earlier.dumps));
+        }
+        let mut renumbered: Vec<PathIx> = Vec::with_capacity(earlier.all.len());
+        for old in &earlier.all {
+            let index = self.intern(PathKey { parent: old.parent.map(|parent| renumbered[parent]), ..old.key.clone() });
+            let path = &mut self.all[index];
+            path.held[..earlier.dumps].copy_from_slice(&old.held);
+            path.is_reference |= old.is_reference;
+            path.is_chain |= old.is_chain;
+            renumbered.push(index);
+        }
+        self
     }
 
     /// The path itself, then those above it.
@@ -145,97 +154,33 @@ impl Paths {
         std::iter::successors(Some(path), |&path| self.get(path).parent).map(|path| (path, self.get(path)))
     }
 
-    pub fn field_of(&self, path: &Path) -> Option<HoldingField> {
-        match (&path.step, &self.get(path.parent?).step) {
-            (PathStep::Field { class, name }, _) | (PathStep::Static(name), PathStep::Class(class)) => {
-                Some(HoldingField { class: class.clone(), field: name.clone() })
+    /// The paths above it from the root down, then the path itself.
+    pub fn descent(&self, path: PathIx) -> impl Iterator<Item = &Path> {
+        let upwards: Vec<_> = self.lineage(path).map(|(_, path)| path).collect();
+        upwards.into_iter().rev()
+    }
+
+    pub fn is_on_the_way(&self, above: PathIx, below: PathIx) -> bool {
+        self.lineage(below).any(|(path, _)| path == above)
+    }
+
+    /// For each path.
+    pub fn children(&self) -> Vec<Vec<PathIx>> {
+        let mut children = vec![Vec::new(); self.all.len()];
+        for (child, path) in self.indexed() {
+            if let Some(parent) = path.parent {
+                children[parent].push(child);
             }
-            _ => None,
         }
+        children
     }
 
     /// The same path in another series, which may number its paths differently.
     pub fn counterpart(&self, path: PathIx, other: &Self) -> Option<PathIx> {
-        let mut found = None;
+        let mut parent = None;
         for path in self.descent(path) {
-            found = Some(*other.index.get(&(found, path.step.clone(), path.class.clone()))?);
+            parent = Some(*other.index.get(&PathKey { parent, ..path.key.clone() })?);
         }
-        found
+        parent
     }
-
-    /// The references on a path, from the root down.
-    pub fn references(&self, path: PathIx) -> Vec<Reference> {
-        let reference = |path: &Path| match (&path.step, self.field_of(path)) {
-            (PathStep::Root(root), _) => Reference::Root(*root),
-            (PathStep::Class(_), _) => path.root.map_or(Reference::LoadedClass, Reference::Root),
-            (PathStep::Static(_), Some(field)) => Reference::Static(field),
-            (_, Some(field)) => Reference::Field(field),
-            (_, None) => Reference::Element(path.parent.map(|it| self.get(it).class.clone()).unwrap_or_default()),
-        };
-        self.descent(path).map(reference).collect()
-    }
-
-    /// The paths above it from the root down, then the path itself.
-    fn descent(&self, path: PathIx) -> impl Iterator<Item = &Path> {
-        let upwards: Vec<_> = self.lineage(path).map(|(_, path)| path).collect();
-        upwards.into_iter().rev()
-    }
-}
-
-impl std::fmt::Display for HoldingField {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}.{}", self.class, self.field)
-    }
-}
-
-impl Reference {
-    pub fn field(&self) -> Option<&HoldingField> {
-        match self {
-            Self::Static(field) | Self::Field(field) => Some(field),
-            _ => None,
-        }
-    }
-
-    /// Without packages: `EventBus.LISTENERS`, `ArrayList[…]`.
-    pub fn short(&self) -> String {
-        match self {
-            Self::Root(_) | Self::LoadedClass => self.to_string(),
-            Self::Static(field) | Self::Field(field) => field.short(),
-            Self::Element(collection) => format!("{}[…]", names::simple(collection.trim_end_matches("[]"))),
-        }
-    }
-}
-
-/// `static a.B.FIELD`, `java.util.ArrayList[…]`, `a.C.field`.
-impl std::fmt::Display for Reference {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Root(root) => f.write_str(root.name()),
-            Self::LoadedClass => f.write_str("loaded class"),
-            Self::Static(field) => write!(f, "static {field}"),
-            Self::Field(field) => field.fmt(f),
-            Self::Element(collection) => write!(f, "{}[…]", collection.trim_end_matches("[]")),
-        }
-    }
-}
-
-impl Serialize for Reference {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-impl Serialize for HoldingField {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-/// `EventBus.LISTENERS → ArrayList[…] → ScreenListener.screen`. The root is named only where no static field is.
-pub fn short(path: &[Reference]) -> String {
-    let shown = match path {
-        [_, Reference::Static(_), ..] => &path[1..],
-        _ => path,
-    };
-    shown.iter().map(Reference::short).collect::<Vec<_>>().join(" → ")
 }

@@ -1,21 +1,32 @@
-//! Opening heap dumps, one at a time, and the meminfo beside them.
+//! Opening heap dumps, and the meminfo beside them.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{Caller, Loader};
 use crate::base::error::{Error, Result};
+use crate::base::files;
+use crate::base::progress::Progress;
 use crate::base::text::counted;
 use crate::code::mapping::Mapping;
+use crate::heap::explore::bitmaps;
+use crate::heap::explore::list::{ObjectList, Selection};
+use crate::heap::explore::view::ObjectView;
+use crate::heap::graph::ObjectIx;
 use crate::heap::holdings::Holdings;
 use crate::heap::hprof::{Hprof, Space};
+use crate::heap::inspected;
 use crate::heap::meminfo;
 use crate::heap::series::{DumpCount, Measure, Series, SeriesBuilder};
+use crate::input::leak_trace;
 use crate::input::{self, Kind, Seekable};
 use crate::investigation::Leaks;
+use crate::report::bitmaps::BitmapsReport;
 use crate::report::heap::{HeapReport, HeapWarning};
 use crate::report::leaks::LeakReport;
 use crate::report::native::{NativeContext, Reading};
+use crate::report::objects::ObjectsReport;
+use crate::trace::builtin;
 
 #[derive(Clone, Copy)]
 pub struct HeapOptions {
@@ -30,10 +41,10 @@ pub struct LeakOptions<'a> {
     /// List every path to this class's instances instead of the suspects.
     pub class: Option<&'a str>,
     pub top: usize,
-    /// Keep what browsing the last dump's objects needs. Only the workbench does.
+    /// Prepare what browsing the last dump needs. Only the workbench does.
     pub is_browsed: bool,
-    /// Say what is doubtful about the series before the long work starts, as well as in the report.
-    pub warns_early: bool,
+    /// Say what is doubtful about the series on stderr, as well as in the report.
+    pub announces_doubts: bool,
 }
 
 impl LeakOptions<'_> {
@@ -54,30 +65,66 @@ impl Loader<'_> {
 
     pub fn leaks(&self, options: LeakOptions) -> Result<Leaks> {
         let (mapping, no_mapping) = self.mappings()?.only()?;
-        let mut warnings: Vec<_> = no_mapping.into_iter().collect();
         let mut dumps = self.request.paths_of(&[Kind::Heap]);
-        // Counting takes a fraction of the time, and finds a damaged or misplaced dump before the long work starts. A
-        // pipe cannot be read twice.
-        if dumps.len() > 1 && !dumps.iter().any(|path| input::is_stream(path)) {
-            let whole = HeapOptions { space: None, diff_by: Measure::Count };
-            let (series, readable) = self.count_dumps(whole, mapping.as_deref())?;
-            warnings.extend(series.doubts.into_iter().map(|doubt| HeapWarning::Doubt(doubt).sentence()));
-            dumps = readable;
+        // An investigation has counted them already, and goes on without any that is damaged.
+        if self.caller == Caller::Investigation && dumps.len() > 1 {
+            (_, dumps) = self.count_dumps(HeapOptions { space: None, diff_by: Measure::Count }, mapping.as_deref())?;
         }
-        if options.warns_early {
+        let holdings = self.holdings(&dumps, mapping.as_deref())?;
+        if options.is_browsed {
+            holdings.measure_classes()?;
+        }
+        let doubts = holdings.doubts().into_iter().map(|doubt| HeapWarning::Doubt(doubt).sentence());
+        let warnings: Vec<_> = no_mapping.into_iter().chain(doubts).collect();
+        if options.announces_doubts {
             for warning in &warnings {
                 self.progress.announce(&warning.plain());
             }
         }
-        let holdings = self.holdings(&dumps, mapping.as_deref(), options.is_browsed)?;
-        self.mappings()?.check_whole()?;
         let mut report = LeakReport::new(&holdings, options.class, options.top, Some(self.checkout()))?;
         report.warnings.extend(warnings);
         Ok(Leaks { holdings, report })
     }
 
-    fn open_hprof(&self, path: &Path) -> Result<Hprof> {
-        Hprof::read(input::name_of(path), Seekable::open(path, self.progress)?)
+    /// The request's one dump, for browsing.
+    fn only_dump(&self) -> Result<Arc<Holdings>> {
+        let (mapping, no_mapping) = self.mappings()?.only()?;
+        if let Some(why) = no_mapping {
+            self.progress.announce(&why.plain());
+        }
+        self.holdings(&self.request.paths_of(&[Kind::Heap]), mapping.as_deref())
+    }
+
+    pub fn objects(&self, selection: &Selection, most: usize) -> Result<ObjectsReport> {
+        let holdings = self.only_dump()?;
+        if *selection == Selection::default() {
+            holdings.measure_classes()?;
+        }
+        Ok(ObjectsReport::of_list(&holdings, selection, &ObjectList::of(&holdings, selection, most, self.progress)?))
+    }
+
+    pub fn object(&self, id: u64) -> Result<ObjectsReport> {
+        let holdings = self.only_dump()?;
+        let objects = &holdings.last.graph.objects;
+        let missing = || {
+            let remedy = "Ids differ from dump to dump; `defrost objects --class NAME` lists this one's.";
+            Error::new(format!("it has no object {id:#x}"), remedy).in_file(&objects.dump.name)
+        };
+        Ok(ObjectsReport::of_object(&holdings, &ObjectView::of(&holdings, objects.with_id(id).ok_or_else(missing)?)?))
+    }
+
+    /// With a folder, it saves there each picture that the dump has.
+    pub fn bitmaps(&self, folder: Option<&Path>) -> Result<BitmapsReport> {
+        let holdings = self.only_dump()?;
+        let all = bitmaps::all(&holdings);
+        let mut saved = Vec::new();
+        if let Some(folder) = folder {
+            for bitmap in &all {
+                saved.extend(save_picture(&holdings, bitmap.object, folder)?.map(|path| path.display().to_string()));
+            }
+        }
+        holdings.last.graph.objects.check()?;
+        Ok(BitmapsReport::new(holdings.names.concat(), &all, saved))
     }
 
     /// The series, and the dumps that are in it.
@@ -85,7 +132,9 @@ impl Loader<'_> {
         let mut series = SeriesBuilder::default();
         let mut readable = Vec::new();
         for path in self.request.paths_of(&[Kind::Heap]) {
-            let count = || DumpCount::of(&self.open_hprof(&path)?, options.space, mapping, self.progress).map(Arc::new);
+            let count = || {
+                DumpCount::of(&open_hprof(&path, self.progress)?, options.space, mapping, self.progress).map(Arc::new)
+            };
             let counted = match options.space {
                 Some(_) => count(),
                 None => self.shelved(&self.cache.retraced.counts, &path, count),
@@ -101,18 +150,18 @@ impl Loader<'_> {
         Ok((series.finish(options.diff_by), readable))
     }
 
-    fn holdings(&self, dumps: &[PathBuf], mapping: Option<&Mapping>, is_browsed: bool) -> Result<Arc<Holdings>> {
+    fn holdings(&self, dumps: &[PathBuf], mapping: Option<&Mapping>) -> Result<Arc<Holdings>> {
         let shelf = &self.cache.retraced.holdings;
         let names: Vec<_> = dumps.iter().map(|path| input::name_of(path)).collect();
         let earlier = dumps.iter().find_map(|path| shelf.get(path)).filter(|it| names.starts_with(&it.names));
         if let Some(same) = earlier.as_ref().filter(|earlier| earlier.names == names) {
             return Ok(same.clone());
         }
-        // A dump that was read alone had its roots searched in another order, so its paths cannot be compared.
-        let earlier = earlier.filter(|earlier| earlier.names.len() > 1);
         let known = earlier.as_ref().map_or(0, |earlier| earlier.names.len());
-        let rest = dumps[known..].iter().map(|path| self.open_hprof(path));
-        let holdings = Arc::new(Holdings::of(earlier.as_deref(), rest, mapping, is_browsed, self.progress)?);
+        let reading = inspected::Reading { mapping, ignored: &self.request.config.ignored, progress: self.progress };
+        let open = |path: &PathBuf| open_hprof(path, reading.progress);
+        let holdings = Arc::new(Holdings::of(earlier.as_deref(), &dumps[known..], open, reading)?);
+        self.mappings()?.check_whole()?;
         if let Some(last) = dumps.last()
             && self.caller == Caller::Investigation
         {
@@ -141,4 +190,31 @@ impl Loader<'_> {
         let info = meminfo::of_process(&text, self.request.process()).map_err(|error| error.in_file(&name))?;
         Ok(Reading { path: name, info })
     }
+}
+
+fn open_hprof(path: &Path, progress: &Progress) -> Result<Hprof> {
+    /// A leak trace in a log can come late.
+    const SEARCHED: usize = 16 << 20;
+    let (name, file) = (input::name_of(path), Seekable::open(path, progress)?);
+    let head = |most| file.head(most).map_err(|error| Error::reading(&name, &error));
+    let lookalike = match Kind::of(&head(4096)?) {
+        Kind::Text => leak_trace::recognise(&input::decode(&head(SEARCHED)?)),
+        Kind::Trace => builtin::heap_graph_in(&file, progress),
+        _ => None,
+    };
+    match lookalike {
+        Some(error) => Err(error.in_file(name)),
+        None => Hprof::read(name, file),
+    }
+}
+
+/// Returns the file, unless the dump has no picture of the object.
+pub fn save_picture(holdings: &Holdings, object: ObjectIx, folder: &Path) -> Result<Option<PathBuf>> {
+    let record = holdings.last.graph.objects.record(object);
+    let Some((picture, record)) = bitmaps::picture(&holdings.last, object).zip(record) else { return Ok(None) };
+    let (width, height) = picture.size();
+    let path = folder.join(format!("bitmap-{:#x}-{width}x{height}.png", record.id));
+    std::fs::create_dir_all(folder).map_err(|error| Error::writing(folder.display(), &error))?;
+    files::write_whole(&path, &picture.png()?)?;
+    Ok(Some(path))
 }

@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
 pub use cache::Cache;
-pub use heaps::{HeapOptions, LeakOptions};
+pub use heaps::{HeapOptions, LeakOptions, save_picture};
 pub use traces::TraceOptions;
 
 use super::Request;

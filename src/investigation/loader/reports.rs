@@ -72,12 +72,16 @@ impl Loader<'_> {
         let mappings = self.mappings()?;
         let mut dump = Dump::default();
         let mut is_blank = true;
+        let mut leak_trace = None;
         input::for_each_text(path, |text| {
             is_blank &= text.trim_ascii().is_empty();
             dump.absorb(anr::parse(text));
+            if dump.entries.is_empty() && leak_trace.is_none() {
+                leak_trace = input::leak_trace::recognise(text);
+            }
         })?;
         if dump.entries.is_empty() {
-            return Err(why_no_anr(&dump, is_blank).in_file(input::name_of(path)));
+            return Err(leak_trace.unwrap_or_else(|| why_no_anr(&dump, is_blank)).in_file(input::name_of(path)));
         }
         anr::retrace::apply(&mut dump, mappings)?;
         mappings.check_whole()?;

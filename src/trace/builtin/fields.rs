@@ -23,6 +23,7 @@ pub mod packet {
     pub const INCREMENTAL_STATE_CLEARED: u32 = 41;
     pub const SYSTEM_INFO: u32 = 45;
     pub const COMPRESSED_PACKETS: u32 = 50;
+    pub const HEAP_GRAPH: u32 = 56;
     pub const TIMESTAMP_CLOCK_ID: u32 = 58;
     pub const PERF_SAMPLE: u32 = 66;
     pub const SERVICE_EVENT: u32 = 69;

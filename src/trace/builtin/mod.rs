@@ -20,6 +20,7 @@ use tracker::Tracker;
 use super::model::Trace;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
+use crate::input::{self, leak_trace};
 use crate::input::{Kind, Seekable};
 
 const BATCH_BYTES: usize = 1 << 20;
@@ -34,10 +35,9 @@ pub fn read(file: &Seekable, progress: &Progress) -> Result<Trace> {
         Kind::Trace if head[0] == PACKET_TAG => {}
         Kind::Heap | Kind::Mapping | Kind::Meminfo => return Err(Kind::of(&head).unexpected("a trace")),
         _ => {
-            return Err(Error::new(
-                "this is no protobuf trace, which is all that the built-in engine reads",
-                OTHER_ENGINE,
-            ));
+            let other =
+                || Error::new("this is no protobuf trace, which is all that the built-in engine reads", OTHER_ENGINE);
+            return Err(leak_trace::recognise(&input::decode(&head)).unwrap_or_else(other));
         }
     }
     let mut tracker = Tracker::default();
@@ -78,6 +78,9 @@ pub fn read(file: &Seekable, progress: &Progress) -> Result<Trace> {
     }
     let mut trace = tracker.finish();
     trace.caveats.extend(index.caveats());
+    if trace.is_empty() && index.has_heap_graph() {
+        return Err(is_a_heap_graph());
+    }
     if trace.is_empty() {
         return Err(Error::new(
             "it holds no scheduling, atrace slices or frames, which is what the built-in engine reads",
@@ -85,6 +88,19 @@ pub fn read(file: &Seekable, progress: &Progress) -> Result<Trace> {
         ));
     }
     Ok(trace)
+}
+
+/// The error for a trace that is passed as a heap dump because it has Perfetto's graph of the Java heap.
+pub fn heap_graph_in(file: &Seekable, progress: &Progress) -> Option<Error> {
+    Index::of(file, &mut Trace::default(), progress).ok()?.has_heap_graph().then(is_a_heap_graph)
+}
+
+fn is_a_heap_graph() -> Error {
+    Error::new(
+        "this is a Perfetto heap graph, which has no field values, so nothing in it can be judged alive or gone",
+        "Take an hprof with `adb shell am dumpheap PACKAGE /data/local/tmp/1.hprof` for `defrost leaks`. To see the \
+         graph's retained sizes, open it in ui.perfetto.dev, or run `defrost query` on `heap_graph_object`.",
+    )
 }
 
 fn unreadable(error: std::io::Error) -> Error {

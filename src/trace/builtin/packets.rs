@@ -22,12 +22,15 @@ const CHUNK: usize = 1 << 20;
 const LARGEST_PACKET: usize = 256 << 20;
 const MOST_INFLATED: usize = 8 << 30;
 /// Packets that hold something which a detector could have used.
-const UNREAD: [(u32, &str); 4] = [
+const UNREAD: [(u32, &str); 5] = [
+    (packet::HEAP_GRAPH, HEAP_GRAPH),
     (packet::TRACK_EVENT, "track events"),
     (packet::PERF_SAMPLE, "callstack samples"),
     (packet::PROFILE_PACKET, "heap profiles"),
     (packet::ANDROID_LOG, "log lines"),
 ];
+
+const HEAP_GRAPH: &str = "a Java heap graph";
 
 pub enum Stored {
     InFile { offset: u64, length: usize },
@@ -108,6 +111,10 @@ impl Index {
         }
         index.put_on_one_clock();
         Ok(index)
+    }
+
+    pub fn has_heap_graph(&self) -> bool {
+        self.unread.contains(HEAP_GRAPH)
     }
 
     /// `base` turns an address in the packet into an offset in the file; an inflated packet has none.

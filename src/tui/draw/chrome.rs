@@ -4,6 +4,8 @@ use ratatui::layout::Rect;
 
 use super::Canvas;
 use crate::code::names;
+use crate::heap::explore::list::Selection;
+use crate::heap::graph::TOP;
 use crate::tui::action::Action;
 use crate::tui::overlay::Overlay;
 use crate::tui::panes::{Pane, View};
@@ -65,10 +67,17 @@ fn breadcrumb(state: &State) -> Vec<String> {
         View::Start => [None, None],
         View::Heap => [
             state.class().map(|class| names::short_class(&class.class_name)),
-            state.here.subject.field.as_ref().map(|it| it.field.to_string()),
+            state.here.subject.holder.as_ref().map(|holder| names::simple(&holder.short()).to_owned()),
         ],
-        View::Objects => [state.here.subject.dominator, state.here.subject.object]
-            .map(|it| Some(names::short_class(&state.objects.get(&it?)?.as_ref()?.own.as_ref()?.class))),
+        View::Objects => {
+            let owner = match (&state.here.subject.selection, &state.investigation.leaks) {
+                (&Selection::DominatedBy(owner), Some(leaks)) if owner != TOP => {
+                    Some(leaks.holdings.last.graph.objects.class_name(owner))
+                }
+                _ => None,
+            };
+            [owner, state.object().map(|view| view.own.class.clone())].map(|class| Some(names::short_class(&class?)))
+        }
         View::Groups => [Some(format!("group {}", state.here.subject.group + 1)), None],
         View::Freeze => {
             [state.thread().map(|thread| thread.name.clone()), state.frame().map(|view| view.frame.short())]
@@ -135,6 +144,7 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
             Action::Jump,
             state.investigation.joins.trace.is_some() && matches!(state.here.view, View::Freeze | View::Trace),
         ),
+        (Action::Instances, pane == Pane::Findings && state.here.view == View::Heap),
         (Action::Annotate, matches!(pane, Pane::Findings | Pane::Threads | Pane::Chain | Pane::Classes)),
         (Action::NextView, View::available(&state.investigation).len() > 1),
         (

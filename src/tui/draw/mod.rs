@@ -3,6 +3,7 @@
 mod chrome;
 mod overlay;
 mod pane;
+mod picture;
 mod timeline;
 
 pub use overlay::page_rows;

@@ -44,7 +44,10 @@ impl Canvas<'_> {
         let grid = Grid::new(state, pane, listing, rows.width);
         self.line(header, 0, &column_titles(&grid, listing, cursor));
         self.rows(pane, &grid, rows);
-        self.details(details, details.x > rows.x);
+        match state.object().and_then(|view| view.picture.as_ref()) {
+            Some(picture) if pane == Pane::Values => self.picture(picture, details),
+            _ => self.details(details, details.x > rows.x),
+        }
     }
 
     fn rows(&mut self, pane: Pane, grid: &Grid, area: Rect) {

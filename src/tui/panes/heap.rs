@@ -1,23 +1,24 @@
-//! The classes of a series, the paths that hold the selected one, and the selected path.
+//! The classes of a series, and the paths that hold the selected one.
 
 use std::cmp::Reverse;
 
 use crate::base::text::counted;
 use crate::base::units::{bytes, grouped, signed, sparkline};
 use crate::code::names;
-use crate::heap::leaks::paths::{self};
-use crate::heap::leaks::suspects::{self, Shape};
+use crate::heap::leaks::paths::PathIx;
+use crate::heap::leaks::route::Route;
+use crate::heap::leaks::suspects;
 use crate::heap::series::{ClassSeries, Measure, change};
 use crate::report::finding::Target;
 use crate::report::heap::HeapReport;
-use crate::report::leaks::SuspectView;
+use crate::report::leaks::trend;
 use crate::tui::action::Action;
 use crate::tui::state::State;
 use crate::tui::styled::{Styled, styled};
 use crate::tui::table::{Cell, Column, Row, Table};
 use crate::tui::theme::Role;
 
-const MOST_HOLDERS: usize = 300;
+const MOST_HOLDERS: usize = 100;
 
 /// What the class table shows.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -54,12 +55,13 @@ pub fn classes(state: &State, report: &HeapReport) -> Table {
         .filter(|(_, class)| !options.only_candidates || last == 0 || class.only_grows(measure))
         .collect();
     shown.sort_by_key(|(_, class)| Reverse((gain(class), class.values(measure)[to])));
+    let retained = state.investigation.leaks.as_ref().and_then(|leaks| leaks.holdings.class_retained());
     let row = |&(index, class): &(usize, &ClassSeries)| {
         let values = class.values(measure);
         let name = class_text(&class.class_name).into();
         let figure = |at: usize| styled(Role::Text, unit(values[at])).valued(values[at]);
         let role = if class.only_grows(measure) { Role::Warning } else { Role::Muted };
-        let cells = match last {
+        let mut cells = match last {
             0 => vec![size(class.bytes[0]), styled(Role::Text, grouped(class.counts[0])).valued(class.counts[0]), name],
             _ => vec![
                 styled(role, signed(gain(class), unit)).valued(gain(class)),
@@ -69,9 +71,13 @@ pub fn classes(state: &State, report: &HeapReport) -> Table {
                 name,
             ],
         };
+        if let Some(retained) = retained {
+            cells.insert(cells.len() - 1, size(retained.get(&class.class_name).copied().unwrap_or(0)));
+        }
         Row::new(Target::Class(index), cells)
     };
-    let titles: &[&str] = if last == 0 { &["Bytes", "Count"] } else { &["Change", "Trend", "First", "Last"] };
+    let mut titles = if last == 0 { vec!["Bytes", "Count"] } else { vec!["Change", "Trend", "First", "Last"] };
+    titles.extend(retained.map(|_| "Retained"));
     let totals: Vec<_> =
         report.snapshots.iter().map(|it| measure.pick(it.object_count, it.total_shallow_bytes)).collect();
     let span = options.step.filter(|_| last > 0).map(|_| format!(", dump {from} → {to}")).unwrap_or_default();
@@ -103,18 +109,21 @@ pub fn holders(state: &State) -> Table {
     let Some((leaks, class)) = state.investigation.leaks.as_ref().zip(state.class()) else {
         return without_graph(state);
     };
-    let found = suspects::of_class(&leaks.holdings.paths, &class.class_name);
-    let row = |suspect: &suspects::Suspect| {
-        let view = SuspectView::new(&leaks.holdings.paths, suspect, None);
-        let count = view.counts[view.counts.len() - 1];
-        let role = if view.shape == Shape::Steady || view.state.is_some() { Role::Danger } else { Role::Text };
+    let holdings = &leaks.holdings;
+    let found = suspects::paths_to(holdings, &[class.class_name.clone()].into_iter().collect());
+    let row = |&index: &PathIx| {
+        let path = holdings.paths.get(index);
+        let is_a_leak = leaks.report.suspects.iter().any(|suspect| suspect.end == index && suspect.leak);
+        let counts = path.series(|held| held.count);
+        let role = if is_a_leak || path.gone.is_some() { Role::Danger } else { Role::Text };
+        let sorts_by = if counts.len() > 1 { change(counts[0], path.last().count) } else { path.last().count as i64 };
+        let route = Route::of_path(holdings, index);
+        let short = route.short();
+        let from_holder = route.holder.and_then(|holder| short.find(&holder.short())).unwrap_or(0);
+        let names = Styled::default().qualified(Role::Literal, &short, &short[from_holder..]);
         Row::new(
-            Target::Path(suspect.path),
-            [
-                styled(role, view.trend()).valued(count),
-                size(view.retained_bytes),
-                styled(Role::Literal, paths::short(&view.path)).into(),
-            ],
+            Target::Path(index),
+            [styled(role, trend(&counts)).valued(sorts_by), size(path.last().retained), names.into()],
         )
     };
     Table {
@@ -126,32 +135,10 @@ pub fn holders(state: &State) -> Table {
         rows: found.iter().take(MOST_HOLDERS).map(row).collect(),
         subtitle: class_text(&class.class_name),
         footer: if found.len() > MOST_HOLDERS {
-            format!("the fullest of {}", counted(found.len(), "path"))
+            format!("the first of {}", counted(found.len(), "path"))
         } else {
             String::new()
         },
         ..Table::because("Nothing holds these strongly: they are garbage, or only weakly held, and so no leak.")
     }
-}
-
-pub fn path(state: &State) -> Table {
-    let Some(leaks) = &state.investigation.leaks else { return without_graph(state) };
-    let Some(end) = state.here.subject.path else { return Table::because("No path is selected.") };
-    let all = &leaks.holdings.paths;
-    let holder = suspects::holder(all, end);
-    let mut rows = Vec::new();
-    for (at, reference) in all.references(end).iter().enumerate() {
-        let field = reference.field();
-        let is_holder = field.is_some() && field == holder.as_ref();
-        let role = if is_holder { Role::Danger } else { Role::Text };
-        let arrow = styled(Role::Muted, if at == 0 { "" } else { "→ " });
-        let mut line = arrow.qualified(role, &reference.to_string(), &reference.short());
-        if is_holder {
-            line = line.and(Role::Danger, "  holder");
-        }
-        rows.push(Row::new(field.cloned().map(Target::Field).unwrap_or_default(), [line]));
-    }
-    let state = all.get(end).leaking.map(|leak| format!("  {}", leak.kind.describe())).unwrap_or_default();
-    rows.push(Row::caption(styled(Role::Muted, "→ ").then(class_text(&all.get(end).class)).and(Role::Warning, state)));
-    Table { is_searched: true, ..Table::of_lines(rows) }
 }

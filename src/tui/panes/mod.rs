@@ -5,6 +5,7 @@ pub mod findings;
 mod groups;
 pub mod heap;
 mod objects;
+mod route;
 mod source;
 mod start;
 mod threads;
@@ -15,7 +16,6 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::action::Action;
 use super::state::State;
 use super::table::Table;
-use crate::heap::graph::TOP;
 use crate::investigation::Investigation;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -43,8 +43,10 @@ pub enum Pane {
     Classes,
     Holders,
     Path,
-    Dominators,
+    Objects,
     Values,
+    Referrers,
+    ObjectPath,
     Timeline,
     Detectors,
     Result,
@@ -85,7 +87,7 @@ impl View {
             Self::Trace => &[Pane::Findings, Pane::Timeline, Pane::Detectors, Pane::Source],
             Self::Start => &[Pane::Offers],
             Self::Sql => &[Pane::Findings, Pane::Result],
-            Self::Objects => &[Pane::Findings, Pane::Dominators, Pane::Values],
+            Self::Objects => &[Pane::Findings, Pane::Objects, Pane::Values, Pane::Referrers, Pane::ObjectPath],
         }
     }
 
@@ -98,7 +100,7 @@ impl View {
             (_, Pane::Groups) => Some(Pane::Members),
             (Self::Heap, Pane::Findings) | (_, Pane::Classes) => Some(Pane::Holders),
             (_, Pane::Holders | Pane::Path) => Some(Pane::Source),
-            (_, Pane::Dominators) => Some(Pane::Values),
+            (_, Pane::Objects) => Some(Pane::Values),
             (Self::Trace, Pane::Findings) | (_, Pane::Detectors) => Some(Pane::Timeline),
             _ => None,
         }
@@ -106,6 +108,8 @@ impl View {
 }
 
 impl Pane {
+    pub const OF_OBJECTS: [Self; 4] = [Self::Objects, Self::Values, Self::Referrers, Self::ObjectPath];
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Findings => "Findings",
@@ -118,7 +122,9 @@ impl Pane {
             Self::Classes => "Classes",
             Self::Holders => "Held by",
             Self::Path => "Path",
-            Self::Dominators => "Kept alive by",
+            Self::Objects => "Objects",
+            Self::Referrers => "Referrers",
+            Self::ObjectPath => "Path from a GC root",
             Self::Values => "Fields",
             Self::Timeline => "Timeline",
             Self::Detectors => "Detectors",
@@ -130,12 +136,21 @@ impl Pane {
     /// What the hint line offers here, beside the keys that work everywhere.
     pub fn actions(self) -> &'static [Action] {
         match self {
-            Self::Classes => {
-                &[Action::Open, Action::Filter, Action::Measure, Action::Step, Action::Candidates, Action::SortNext]
-            }
-            Self::Findings | Self::Chain | Self::Path => &[Action::Open],
+            Self::Classes => &[
+                Action::Open,
+                Action::Instances,
+                Action::Filter,
+                Action::Measure,
+                Action::Step,
+                Action::Candidates,
+                Action::SortNext,
+            ],
+            Self::Findings | Self::Chain | Self::ObjectPath => &[Action::Open],
+            Self::Path => &[Action::Open, Action::Instances, Action::Wrap],
+            Self::Holders => &[Action::Open, Action::Instances, Action::Filter, Action::SortNext],
+            Self::Objects => &[Action::Open, Action::Find, Action::Bitmaps, Action::Filter, Action::SortNext],
             Self::Threads => &[Action::Open, Action::Filter, Action::ShowIdle, Action::SortNext],
-            Self::Groups | Self::Detectors | Self::Members | Self::Holders | Self::Dominators | Self::Values => {
+            Self::Groups | Self::Detectors | Self::Members | Self::Values | Self::Referrers => {
                 &[Action::Open, Action::Filter, Action::SortNext]
             }
             Self::Timeline => &[
@@ -170,10 +185,12 @@ impl Pane {
             Self::Classes => state.class_table.hash(&mut hasher),
             Self::Holders => (subject.class, state.loading.is_some()).hash(&mut hasher),
             Self::Path => (subject.path, state.loading.is_some()).hash(&mut hasher),
-            Self::Dominators | Self::Values => {
-                let object = if self == Self::Values { subject.object } else { subject.dominator.or(Some(TOP)) };
-                (object, object.and_then(|it| state.objects.get(&it)).map(Option::is_some), state.loading.is_some())
-                    .hash(&mut hasher);
+            Self::Objects => {
+                let is_read = state.object_lists.get(&subject.selection).map(Option::is_some);
+                (&subject.selection, is_read, state.loading.is_some()).hash(&mut hasher);
+            }
+            Self::Values | Self::Referrers | Self::ObjectPath => {
+                (subject.object, state.object().is_some(), state.loading.is_some()).hash(&mut hasher);
             }
             Self::Source => source::inputs(state).hash(&mut hasher),
         }
@@ -202,8 +219,10 @@ impl Pane {
             Self::Result => trace::result(state),
             Self::Offers => start::table(state),
             Self::Holders => heap::holders(state),
-            Self::Path => heap::path(state),
-            Self::Dominators => objects::dominated(state),
+            Self::Path => route::of_suspect(state),
+            Self::Objects => objects::list(state),
+            Self::Referrers => objects::referrers(state),
+            Self::ObjectPath => objects::path(state),
             Self::Values => objects::values(state),
             Self::Groups => groups.map_or_else(waiting, groups::table),
             Self::Members => groups.map_or_else(waiting, |report| groups::members(report, state.here.subject.group)),

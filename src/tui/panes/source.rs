@@ -61,7 +61,7 @@ fn why_none(state: &State) -> &'static str {
         return "This row names no line in the checkout. Lock waits and composables do.";
     }
     if state.here.view == View::Heap {
-        return if state.here.subject.field.is_some() {
+        return if state.here.subject.holder.is_some() {
             "The field's class is not in the checkout. Run defrost in the app's checkout, or pass --root."
         } else {
             "No field is selected."

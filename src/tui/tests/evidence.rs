@@ -56,7 +56,7 @@ fn a_series_that_grew_one_dump_at_a_time_is_the_series_that_was_opened_whole() {
     let mut grown = demo_with(&DUMPS[..1], |_| {});
     grown.view(View::Objects).press("enter");
     add(&mut grown, "b", &crate::demo::heap_dump(1));
-    add(&mut grown, "c", &crate::demo::heap_dump(2)).shows(&["the roots"]);
+    add(&mut grown, "c", &crate::demo::heap_dump(2)).shows(&["the GC roots"]);
     assert_eq!(json(&grown), json(&demo_with(&DUMPS, |_| {})));
 }
 

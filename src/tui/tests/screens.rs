@@ -160,12 +160,44 @@ fn the_class_table_switches_its_measure_its_step_and_its_candidates() {
 #[test]
 fn the_dominator_tree_is_browsed_down_to_a_strings_text() {
     let mut demo = Driver::demo(160, 45);
-    demo.view(View::Objects).shows(&["the roots", "sync.SyncEvents"]).press("enter enter enter G enter").shows(&[
+    demo.view(View::Objects).shows(&["the GC roots", "sync.SyncEvents"]).press("enter enter enter G enter").shows(&[
         "destroyed Activity",
         "mDestroyed",
         "Re: trip photos, part",
     ]);
-    demo.press("3 j enter").shows(&["text ", "String"]).press("esc esc esc esc esc").shows(&["the roots"]);
+    demo.press("3 j enter").shows(&["text ", "String"]).press("esc esc esc esc esc").shows(&["the GC roots"]);
+}
+
+#[test]
+fn a_suspect_leads_to_its_instances_and_one_of_them_to_its_referrer_and_back() {
+    let mut demo = Driver::demo(160, 45);
+    demo.press("j O").shows(&["held by SyncEvents.listeners", "destroyed Activity", "Refresher.screen", "gone"]);
+    demo.press("4 enter").shows(&["Fields · MessageActivity$Refresher", "Object[…]"]);
+    demo.press("esc esc").shows(&["Held by"]);
+}
+
+#[test]
+fn the_dump_is_searched_by_a_strings_text_or_a_classs_name() {
+    let mut demo = Driver::demo(160, 45);
+    demo.press("f").paste("part 14").press("enter").shows(&["Re: trip photos, part 14", "MessageActivity.subject"]);
+    demo.press("f").paste("inboxact").press("enter").shows(&["InboxActivity", "ActivityThread.sResumed"]);
+    demo.press("f").paste("nothing like it").press("enter").shows(&["No class's name and no string"]);
+}
+
+#[test]
+fn a_bitmap_with_pixels_is_drawn() {
+    use crate::heap::synthetic::{HeapBuilder, Value};
+    let mut heap = HeapBuilder::default();
+    let pixels = heap.filled(crate::heap::hprof::Type::Byte, &[255, 0, 0, 255].repeat(4));
+    let fields = [("mWidth", Value::Int(2)), ("mHeight", Value::Int(2)), ("mBuffer", pixels)];
+    let bitmap = heap.object("android.graphics.Bitmap", &fields);
+    heap.set_static("com.app.Icons.red", bitmap);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, heap.finish(1)).unwrap();
+    let mut driver = Driver::open(&[file.path().to_owned()], 160, 45);
+    driver.press("B").shows(&["2×2, 16 B, Icons.red", "P saves the picture"]);
+    let is_red = |colour| matches!(colour, ratatui::style::Color::Rgb(255, 0, 0) | ratatui::style::Color::Indexed(196));
+    assert!(driver.buffer().content.iter().filter(|cell| cell.symbol() == "▀" && is_red(cell.fg)).count() > 100);
 }
 
 #[test]

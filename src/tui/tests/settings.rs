@@ -29,6 +29,13 @@ fn click(column: u16, row: u16) -> Event {
 }
 
 #[test]
+fn a_keymap_from_before_an_action_existed_keeps_the_key_that_the_action_now_has_by_default() {
+    let keymap = from_file("extends: default\nkeys:\n  filter: [f]\n  zoom: [B]\n", Keymap::load).unwrap();
+    assert_eq!(keymap.action(Key::parse("f").unwrap()), Some(Action::Filter));
+    assert_eq!([keymap.label(Action::Find), keymap.label(Action::Instances)], [":find", "O"]);
+}
+
+#[test]
 fn every_keymap_binds_every_action_and_every_theme_styles_selection_and_source() {
     for keymap in KEYMAPS.names().map(|name| Keymap::load(name).unwrap()) {
         assert!(ACTIONS.iter().all(|about| !keymap.keys_of(about.action).is_empty()));

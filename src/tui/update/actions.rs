@@ -71,6 +71,9 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         Action::Measure | Action::Step | Action::Candidates if state.here.view != View::Heap => {
             state.complain("That applies to the Heap view.")
         }
+        Action::Instances | Action::Find | Action::Bitmaps | Action::SavePicture => {
+            return super::objects::perform(state, action);
+        }
         Action::Measure => state.class_table.by_count ^= true,
         Action::Candidates => state.class_table.only_candidates ^= true,
         Action::Step => {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::navigate::{follow, select_class_and_path, show};
 use super::{Effect, lists};
 use crate::base::error::Error;
+use crate::heap::explore::list::Selection;
 use crate::heap::holdings::Holdings;
 use crate::investigation::{Request, Traces, Update};
 use crate::report::finding::Target;
@@ -47,7 +48,8 @@ pub fn extend(state: &mut State, request: Request) -> Effect {
     // Loading silences every job that is running, so what they were asked for must be asked again.
     state.sources.retain(|_, text| !matches!(text, SourceText::Requested | SourceText::Plain(_)));
     state.objects.retain(|_, view| view.is_some());
-    state.fields.retain(|_, place| place.is_some());
+    state.object_lists.retain(|_, list| list.is_some());
+    state.holders.retain(|_, place| place.is_some());
     state.awaits_report = false;
     if state.console.is_running() {
         state.console.result = Some(Err(Error::new("the query was stopped to read more evidence", "Run it again.")));
@@ -178,13 +180,14 @@ fn keep_path(state: &mut State, new: &Arc<Holdings>) {
         return;
     }
     state.objects.clear();
-    state.listings.retain(|pane, _| ![Pane::Holders, Pane::Dominators, Pane::Values].contains(pane));
+    state.object_lists.clear();
+    state.listings.retain(|pane, _| *pane != Pane::Holders && !Pane::OF_OBJECTS.contains(pane));
     for position in positions(state) {
         let subject = &mut position.subject;
         subject.path = subject.path.and_then(|path| old.paths.counterpart(path, &new.paths));
-        subject.dominator = None;
+        subject.selection = Selection::default();
         subject.object = None;
-        position.cursors.retain(|pane, _| ![Pane::Dominators, Pane::Values].contains(pane));
+        position.cursors.retain(|pane, _| !Pane::OF_OBJECTS.contains(pane));
     }
 }
 

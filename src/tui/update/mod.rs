@@ -6,11 +6,11 @@ mod lists;
 mod menus;
 mod mouse;
 mod navigate;
+mod objects;
 mod overlay;
 mod ticket;
 mod trace;
 
-use std::collections::hash_map::Entry;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -26,10 +26,11 @@ use super::state::State;
 use super::styled::styled;
 use super::theme::Role;
 use crate::base::error::{Error, Result};
-use crate::heap::graph::{ObjectIx, TOP};
+use crate::heap::explore::list::{ObjectList, Selection};
+use crate::heap::explore::view::ObjectView;
+use crate::heap::graph::ObjectIx;
 use crate::heap::holdings::Holdings;
-use crate::heap::leaks::paths::HoldingField;
-use crate::heap::object::ObjectView;
+use crate::heap::leaks::reference::Holder;
 use crate::investigation::notes::Notes;
 use crate::investigation::offers::Offer;
 use crate::investigation::{Request, Update};
@@ -52,8 +53,9 @@ pub enum Message {
     /// A file was not written, because it exists.
     Exists(PathBuf),
     /// With the series whose last dump it is in.
-    Object(Arc<Holdings>, ObjectIx, ObjectView),
-    Placed(HoldingField, Option<Place>),
+    Object(Arc<Holdings>, ObjectIx, Box<ObjectView>),
+    Objects(Arc<Holdings>, Selection, Result<ObjectList>),
+    Placed(Holder, Option<Place>),
     /// To the query with this number.
     Answer(u64, Result<QueryReport>),
     /// All the notes under one SHA-256.
@@ -129,13 +131,14 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
             let question = styled(Role::Literal, path.display()).and(Role::Text, " exists. Replace it?");
             state.overlay = Some(Page::open("Overwrite", vec![question], Some(("replace", Command::Overwrite(path)))));
         }
-        Message::Object(holdings, object, view) => {
-            // A dump may have been added since it was asked for.
-            if state.investigation.leaks.as_ref().is_some_and(|leaks| Arc::ptr_eq(&leaks.holdings, &holdings)) {
-                state.objects.insert(object, Some(view));
-            }
+        Message::Object(holdings, object, view) if is_current(state, &holdings) => {
+            state.objects.insert(object, Some(*view));
         }
-        Message::Placed(field, place) => drop(state.fields.insert(field, place.map(Arc::new))),
+        Message::Objects(holdings, selection, list) if is_current(state, &holdings) => {
+            state.object_lists.insert(selection, Some(list));
+        }
+        Message::Object(..) | Message::Objects(..) => {}
+        Message::Placed(holder, place) => drop(state.holders.insert(holder, place.map(Arc::new))),
         Message::Answer(number, result) if number == state.console.asked => {
             state.console.result = Some(result);
             state.notice = None;
@@ -154,11 +157,16 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
     settle(state, effect)
 }
 
+/// A dump may have been added since an object was asked for.
+fn is_current(state: &State, holdings: &Arc<Holdings>) -> bool {
+    state.investigation.leaks.as_ref().is_some_and(|leaks| Arc::ptr_eq(&leaks.holdings, holdings))
+}
+
 /// Brings the panes up to date with whatever changed, and asks for what they now need from the disk.
 fn settle(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
     let mut jobs = match state.here.view {
-        View::Heap => settle_field(state),
-        View::Objects => settle_objects(state),
+        View::Heap => settle_holder(state),
+        View::Objects => objects::settle(state),
         _ => Vec::new(),
     };
     if let Some(path) = state.source_path()
@@ -172,41 +180,20 @@ fn settle(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
     effect.into_iter().chain(jobs.into_iter().map(Effect::Run)).collect()
 }
 
-fn settle_field(state: &mut State) -> Vec<Job> {
+fn settle_holder(state: &mut State) -> Vec<Job> {
     let mut jobs = Vec::new();
     let mut place = None;
-    if let Some(field) = state.here.subject.field.clone() {
-        match state.fields.get(&field) {
+    if let Some(holder) = state.here.subject.holder.clone() {
+        match state.holders.get(&holder) {
             Some(known) => place.clone_from(known),
             None => {
-                state.fields.insert(field.clone(), None);
-                jobs.push(Job::PlaceField(field));
+                state.holders.insert(holder.clone(), None);
+                jobs.push(Job::PlaceHolder(holder));
             }
         }
     }
     if place != state.here.subject.source {
         navigate::show_source(state, place);
-    }
-    jobs
-}
-
-fn settle_objects(state: &mut State) -> Vec<Job> {
-    let mut jobs = Vec::new();
-    if state.investigation.leaks.is_none() {
-        return jobs;
-    }
-    let subject = &mut state.here.subject;
-    let level = subject.dominator.unwrap_or(TOP);
-    // A level that the user has just entered starts on its largest object, once it has been read.
-    if let Some(Some(view)) = state.objects.get(&level) {
-        let largest = view.dominated.first().map(|line| line.object);
-        subject.object = subject.object.or(largest).or(subject.dominator);
-    }
-    for object in subject.object.into_iter().chain([level]) {
-        if let Entry::Vacant(unread) = state.objects.entry(object) {
-            unread.insert(None);
-            jobs.push(Job::Inspect(object));
-        }
     }
     jobs
 }

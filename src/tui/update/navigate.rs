@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::{Effect, lists, menus};
 use crate::anr::group::Member;
 use crate::anr::scene::Choice;
-use crate::heap::leaks::suspects;
+use crate::heap::leaks::route::Route;
 use crate::report::finding::Target;
 use crate::source::Place;
 use crate::tui::jobs::Job;
@@ -42,7 +42,7 @@ pub fn show(state: &mut State, target: &Target) {
             enter_view(state, View::Heap);
             state.here.subject.class = class;
             state.here.subject.path = None;
-            state.here.subject.field = None;
+            state.here.subject.holder = None;
             lists::refresh(state);
             lists::select(state, Pane::Classes, |other| other == target);
             follow(state, Pane::Holders);
@@ -63,18 +63,18 @@ pub fn show(state: &mut State, target: &Target) {
         }
         Target::Path(path) => {
             let holder =
-                state.investigation.leaks.as_ref().and_then(|leaks| suspects::holder(&leaks.holdings.paths, path));
+                state.investigation.leaks.as_ref().and_then(|leaks| Route::of_path(&leaks.holdings, path).holder);
             state.here.subject.path = Some(path);
-            state.here.subject.field = holder.clone();
+            state.here.subject.holder = holder.clone();
             lists::refresh(state);
             lists::select(state, Pane::Holders, |other| other == target);
             lists::select(
                 state,
                 Pane::Path,
-                |other| matches!(other, Target::Field(field) if Some(field) == holder.as_ref()),
+                |other| matches!(other, Target::Holder(it) if Some(it) == holder.as_ref()),
             );
         }
-        Target::Field(ref field) => state.here.subject.field = Some(field.clone()),
+        Target::Holder(ref holder) => state.here.subject.holder = Some(holder.clone()),
         Target::Object(object) => state.here.subject.object = Some(object),
         Target::Group(group) => {
             enter_view(state, View::Groups);
@@ -146,9 +146,7 @@ pub fn open(state: &mut State) -> Option<Effect> {
         return Some(open_report(state, member.path.clone(), member.choice()));
     }
     if let Target::Object(object) | Target::Reference(object) = target {
-        state.here.subject.dominator = Some(object);
-        state.here.subject.object = Some(object).filter(|_| pane == Pane::Values);
-        state.here.cursors.retain(|pane, _| ![Pane::Dominators, Pane::Values].contains(pane));
+        super::objects::enter(state, object);
         return None;
     }
     show(state, &target);

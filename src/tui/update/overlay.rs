@@ -84,6 +84,7 @@ fn prompt_key(state: &mut State, mut prompt: Prompt, key: KeyEvent) -> Option<Ef
             return Some(save(state, files::resolve(Path::new(""), prompt.text().trim()), false));
         }
         (KeyCode::Enter, Purpose::AddFile) => return Some(Effect::Run(Job::Add(prompt.text()))),
+        (KeyCode::Enter, Purpose::Find) => super::objects::find(state, &prompt.text()),
         (KeyCode::Enter, Purpose::Sql) => return super::trace::ask(state, prompt.text()),
         (code, purpose) => {
             match code {

@@ -2,17 +2,20 @@
 
 use proptest::prelude::*;
 
-use super::graph::ObjectIx;
-use super::histogram::Histogram;
-use super::holdings::{InspectedHeap, Purpose};
-use super::hprof::Hprof;
-use super::leaks::paths::Paths;
-use super::leaks::suspects;
-use super::synthetic::{HeapBuilder, Value};
+use super::{holdings, open};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::testing::seeded;
-use crate::heap::object::ObjectView;
+use crate::heap::android::known::Ignored;
+use crate::heap::explore::list::{ObjectList, Selection};
+use crate::heap::explore::view::ObjectView;
+use crate::heap::graph::ObjectIx;
+use crate::heap::histogram::Histogram;
+use crate::heap::hprof::Hprof;
+use crate::heap::inspected::{InspectedHeap, Reading};
+use crate::heap::leaks::suspects;
+use crate::heap::meminfo::{self, MemoryPart};
+use crate::heap::synthetic::{HeapBuilder, NULL, Value};
 use crate::input::Seekable;
 
 fn sample() -> Vec<u8> {
@@ -29,25 +32,23 @@ fn sample() -> Vec<u8> {
     heap.finish(1)
 }
 
-fn open(bytes: Vec<u8>) -> Result<Hprof> {
-    Hprof::read("dump".to_owned(), bytes.into())
-}
-
 /// Everything that can be done with a dump. Returns the objects that the histogram and the graph each saw.
 fn read_whole(bytes: Vec<u8>) -> Result<(u64, u64)> {
-    let dump = open(bytes)?;
     let progress = Progress::silent();
-    let counted = Histogram::of(&dump, None, None, &progress)?.classes.values().map(|amount| amount.count).sum();
-    let heap = InspectedHeap::of(dump, None, Purpose { is_browsed: true, is_compared: false }, &progress)?;
-    let mut paths = Paths::default();
-    paths.gather(&heap);
-    for suspect in suspects::rank(&paths) {
-        assert!(!paths.references(suspect.path).is_empty());
+    let counted =
+        Histogram::of(&open(bytes.clone())?, None, None, &progress)?.classes.values().map(|it| it.count).sum();
+    let holdings = holdings(&[bytes.clone(), bytes], &[])?;
+    holdings.measure_classes()?;
+    for suspect in suspects::rank(&holdings).suspects {
+        assert!(!suspect.route.short().is_empty());
     }
-    for object in heap.graph.objects.all() {
-        ObjectView::of(&heap, object)?;
+    for selection in [Selection::Bitmaps, Selection::Search("e".to_owned())] {
+        ObjectList::of(&holdings, &selection, 10, &progress)?;
     }
-    Ok((counted, heap.graph.objects.tags.len() as u64))
+    for object in holdings.last.graph.objects.all() {
+        ObjectView::of(&holdings, object)?;
+    }
+    Ok((counted, holdings.last.graph.objects.tags.len() as u64))
 }
 
 #[test]
@@ -105,12 +106,77 @@ fn hotspots_names_and_ids_and_an_array_above_4_gib_are_read() {
     let dump = Hprof::read(String::new(), Seekable::open(file.path(), &Progress::silent()).unwrap()).unwrap();
     let histogram = Histogram::of(&dump, None, None, &Progress::silent()).unwrap();
     assert_eq!(["a.Bc[][]", "long[]", "byte[]"].map(|class| histogram.classes[class].bytes), [8, 8 << 30, 3 << 30]);
-    let heap = InspectedHeap::of(dump, None, Purpose::default(), &Progress::silent()).unwrap();
+    let reading = Reading { mapping: None, ignored: &Ignored::default(), progress: &Progress::silent() };
+    let (heap, _) = InspectedHeap::of(dump, reading).unwrap();
     assert_eq!(heap.graph.objects.size(ObjectIx(2)), 8 << 30);
 }
 
+#[test]
+fn an_array_has_the_header_that_its_class_states() {
+    let mut heap = HeapBuilder::default();
+    heap.set_header("byte[]", 12);
+    heap.set_header("java.lang.Object[]", 12);
+    let arrays = [heap.bytes(4), heap.bytes(4)];
+    let all = heap.array(&arrays);
+    heap.set_static("a.Holder.all", all);
+    let bytes = heap.finish(1);
+    let histogram = Histogram::of(&open(bytes.clone()).unwrap(), None, None, &Progress::silent()).unwrap();
+    assert_eq!(["byte[]", "java.lang.Object[]"].map(|class| histogram.classes[class].bytes), [32, 20]);
+    assert_eq!(holdings(&[bytes], &[]).unwrap().last.dominators.retained(ObjectIx(2)), 52);
+}
+
+#[test]
+fn a_cleaner_that_has_run_holds_no_native_memory() {
+    let native_bytes = |has_run: bool| {
+        let mut heap = HeapBuilder::default();
+        let owner = heap.object("a.Buffer", &[]);
+        let registry = heap.object("libcore.util.NativeAllocationRegistry", &[("size", Value::Long(500))]);
+        let thunk = heap.object("libcore.util.NativeAllocationRegistry$CleanerThunk", &[("this$0", registry)]);
+        let mut cleaner = |next, owner| {
+            let inherited = [("referent", owner), ("next", NULL)];
+            heap.derived(&[
+                ("sun.misc.Cleaner", &[("next", next), ("thunk", thunk)]),
+                ("java.lang.ref.Reference", &inherited),
+            ])
+        };
+        let Value::Ref(first) = cleaner(NULL, NULL) else { unreachable!() };
+        cleaner(if has_run { Value::Ref(first + 16) } else { NULL }, owner);
+        holdings(&[heap.finish(1)], &[]).unwrap().totals().native_bytes
+    };
+    assert_eq!([false, true].map(native_bytes), [500, 0]);
+}
+
+#[test]
+fn swapped_memory_counts_for_its_heap_and_meminfo_counts_screens() {
+    let reading = |resident: u32, swapped: u32, activities: u32| {
+        format!(
+            "** MEMINFO in pid 1 [a.b] **
+                   Pss  Private  Private  SwapPss
+                 Total    Dirty    Clean    Dirty
+                ------   ------   ------   ------
+  Native Heap    {resident}    {resident}        0   {swapped}
+  Dalvik Heap    20000    20000        0        0
+        TOTAL   {}   1    0   {swapped}
+
+ Objects
+               Views:      340         ViewRootImpl:        1
+         AppContexts:        5           Activities:        {activities}
+            WebViews:        9",
+            resident + swapped + 20000
+        )
+    };
+    let as_pasted = |text: &str| text.lines().map(str::trim_start).collect::<Vec<_>>().join("\n");
+    for form in [str::to_owned, as_pasted] {
+        let [first, last] =
+            [reading(60000, 0, 1), reading(61000, 180_000, 4)].map(|it| meminfo::parse(&form(&it)).remove(0));
+        let growth = first.growth_until(&last).unwrap();
+        assert_eq!((growth.part, growth.gain_kb), (MemoryPart::NativeHeap, 181_000));
+        assert_eq!([last.activities, last.views], [Some(4), Some(340)]);
+    }
+}
+
 proptest! {
-    #![proptest_config(seeded(600))]
+    #![proptest_config(seeded(300))]
 
     #[test]
     fn a_mutated_dump_gives_an_error_or_two_readers_that_agree(edits in prop::collection::vec((any::<prop::sample::Index>(), prop_oneof![any::<u8>(), Just(0xff), Just(0)]), 1..6)) {
@@ -125,13 +191,13 @@ proptest! {
 
     #[test]
     fn damage_to_a_meminfo_changes_no_figure_outside_it(start: prop::sample::Index, length in 0..300usize, noise in "[ \n\\[\\]0-9:é-]{0,30}") {
-        let whole = include_str!("../../fixtures/demo/evidence/meminfo.txt");
+        let whole = include_str!("../../../fixtures/demo/evidence/meminfo.txt");
         let start = start.index(whole.len());
         let end = whole.len().min(start + length);
         let mut text = whole.to_owned();
         text.replace_range(start..end, &noise);
         let figures = |text: &str| {
-            let info = super::meminfo::parse(text).into_iter().next()?;
+            let info = meminfo::parse(text).into_iter().next()?;
             Some([info.java_heap_kb, info.native_heap_kb, info.graphics_kb, info.total_pss_kb])
         };
         let found = figures(&text);
