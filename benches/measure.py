@@ -106,6 +106,12 @@ class Workbench:
         self.drain(0.1)
         return answered - pressed
 
+    def press_and_wait(self, key: str) -> float:
+        """Seconds from the key until what its jobs found has been drawn too."""
+        pressed = time.perf_counter()
+        os.write(self.master, key.encode())
+        return self.drain(0.5) - pressed
+
     def idle_seconds(self, seconds: float) -> float:
         """CPU time used while nothing is pressed. Linux only."""
 
