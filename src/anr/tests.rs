@@ -203,7 +203,7 @@ proptest! {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, bytes).unwrap();
         let mut dump = super::parse(include_str!("../../fixtures/demo/evidence/anr-minified.txt"));
-        super::retrace::apply(&mut dump, &crate::code::mapping::Mappings::named(&[file.path().to_owned()]).unwrap()).unwrap();
+        super::retrace::apply(&mut dump, &crate::code::mapping::Mappings::named(&[file.path().to_owned()], |_, error| Err(error)).unwrap()).unwrap();
         let report = AnrReport::new(&dump, &Choice::default(), None).unwrap();
         prop_assert_eq!(report.chains[0].root.as_ref().map(|root| root.name.as_str()), Some("indexer"));
     }

@@ -54,6 +54,15 @@ pub fn create_folder(path: &Path) -> Result<()> {
     std::fs::create_dir_all(path).map_err(|error| Error::writing(path.display(), &error))
 }
 
+/// Only its owner can look into it, even if it was made before.
+pub fn create_private_folder(path: &Path) -> Result<()> {
+    create_folder(path)?;
+    #[cfg(unix)]
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(0o700))
+        .map_err(|error| Error::writing(path.display(), &error))?;
+    Ok(())
+}
+
 /// Makes the file's folder, and holds a lock on the file until the result is dropped.
 pub fn lock_beside(path: &Path) -> Result<std::fs::File> {
     create_folder(path.parent().unwrap_or(Path::new(".")))?;

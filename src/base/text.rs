@@ -9,9 +9,14 @@ use serde::{Serialize, Serializer};
 /// Fences a literal inside [`Prose`]. It is a control character, so no input can carry it past [`printable`].
 const FENCE: char = '\u{1}';
 
-/// Drops what a terminal would obey or what would reorder a line; tabs and line breaks become spaces.
+/// Whether a terminal would obey it, or it would reorder a line.
+pub fn is_unsafe(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Drops what is unsafe; tabs and line breaks become spaces.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(is_unsafe) {
         return Cow::Borrowed(text);
     }

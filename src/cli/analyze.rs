@@ -24,7 +24,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut request = context.request_for(Choice { entry: None, process: args.process.clone() });
-    request.add_as(Kind::Trace, &args.traces);
+    request.add_as(Kind::Trace, &args.traces)?;
     let report = Loader::new(&request, &output::progress()).traces(TraceOptions::default())?.report;
     context.emit(&report, || report.document())?;
     Ok(Outcome::Done)

@@ -40,9 +40,11 @@ impl ChoiceArgs {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    let mut request = context.request.clone();
+    request.add_mappings_in(&args.file);
     let progress = output::progress();
     // The process is about to end, and freeing every frame takes a tenth of its time.
-    let loader = ManuallyDrop::new(Loader::new(&context.request, &progress));
+    let loader = ManuallyDrop::new(Loader::new(&request, &progress));
     let freeze = ManuallyDrop::new(loader.freeze(&args.file, &args.choice.choice())?);
     context.emit(&freeze.report, || freeze.report.document())?;
     require_stacks(&freeze.report, &args.file)?;

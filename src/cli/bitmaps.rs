@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut request = context.request.clone();
-    request.add_as(Kind::Heap, std::slice::from_ref(&args.dump));
+    request.add_one(Kind::Heap, &args.dump)?;
     let report = Loader::new(&request, &output::progress()).bitmaps(args.save.as_deref())?;
     if args.save.is_some() && report.files.is_empty() {
         output::warn(&"No picture was saved, since the dump has none.");

@@ -9,7 +9,7 @@ use super::{Context, Outcome, output};
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::text::Prose;
-use crate::investigation::{Audience, Investigation, Request, Task};
+use crate::investigation::{Audience, Investigation, Keeping, Request, Task, outputs};
 use crate::report::SCHEMA;
 use crate::report::anr::AnrReport;
 use crate::report::group::GroupReport;
@@ -48,14 +48,19 @@ struct Export<'a> {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
+    if let Some(file) = args.output.as_ref().filter(|_| args.output == context.options.json_out) {
+        return Err(
+            Error::new("it is named for both the markdown and the JSON", "Name two files.").in_file(file.display())
+        );
+    }
     let mut request = context.request_for(args.choice.choice());
-    request.add(&args.paths)?;
+    request.add(&args.paths, Keeping::ForThisRun)?;
     ticket(&request, args.output.as_deref(), context)
 }
 
 pub fn ticket(request: &Request, file: Option<&Path>, context: &Context) -> Result<Outcome> {
-    if let Some(file) = file.filter(|file| request.holds(file)) {
-        return Err(Error::new("it is one of the inputs", "Name another file for the ticket.").in_file(file.display()));
+    if let Some(file) = file {
+        outputs::check(file, request.inputs())?;
     }
     let progress = output::progress();
     let mut task = Task::new(request, &progress, Investigation::default(), Audience::Ticket, &|_| {});

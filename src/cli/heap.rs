@@ -48,8 +48,8 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         return Err(Error::new(cause, "Add more, or leave the flag out."));
     }
     let mut request = context.request_for(Choice { entry: None, process: args.process.clone() });
-    request.add_as(Kind::Heap, &args.dumps);
-    request.add_as(Kind::Meminfo, &args.native_context);
+    request.add_as(Kind::Heap, &args.dumps)?;
+    request.add_as(Kind::Meminfo, &args.native_context)?;
     let options = HeapOptions { space: args.heap, diff_by: args.diff_by };
     let report = Loader::new(&request, &output::progress()).heap(options)?;
     for warning in &report.warnings {

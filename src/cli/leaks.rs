@@ -29,7 +29,7 @@ pub struct Args {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut request = context.request.clone();
-    request.add_as(Kind::Heap, &args.dumps);
+    request.add_as(Kind::Heap, &args.dumps)?;
     let options =
         LeakOptions { class: args.class.as_deref(), top: args.top, is_browsed: false, announces_doubts: true };
     let report = Loader::new(&request, &output::progress()).leaks(options)?.report;

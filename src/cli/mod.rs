@@ -19,14 +19,16 @@ mod probe;
 mod query;
 mod workbench;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
-use options::{Context, Options};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+use options::{ConfigNeed, Context, Options};
 
 use crate::base::error::Result;
 use crate::base::run_log;
+use crate::investigation::outputs;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -88,17 +90,22 @@ fn version() -> &'static str {
 pub fn run() -> ExitCode {
     let started = Instant::now();
     let mut facts = run_log::Facts::new();
-    let parsed = Cli::command().try_get_matches().and_then(|matches| {
-        Ok((Cli::from_arg_matches(&matches)?, matches.subcommand_name().unwrap_or("workbench").to_owned()))
-    });
+    let parsed = Cli::command().try_get_matches().and_then(|matches| Ok((Cli::from_arg_matches(&matches)?, matches)));
     let (name, exit, error) = match parsed {
-        Ok((cli, name)) => match dispatch(cli, &mut facts) {
-            Ok(outcome) => (name, outcome as u8, None),
-            Err(error) => {
-                output::warn(&error);
-                (name, 2, Some(error.to_string()))
+        Ok((cli, matches)) => {
+            // A shell's start-up file runs these, in whatever folder the terminal opens.
+            let is_recorded = !matches!(cli.command, Some(Command::Completions(_) | Command::Man | Command::Licenses));
+            let outcome = dispatch(cli, &named_inputs(&matches), &mut facts);
+            if let Err(error) = &outcome {
+                output::warn(error);
             }
-        },
+            let exit = outcome.as_ref().map_or(2, |outcome| *outcome as u8);
+            if !is_recorded {
+                return ExitCode::from(exit);
+            }
+            let name = matches.subcommand_name().unwrap_or("workbench").to_owned();
+            (name, exit, outcome.err().map(|error| error.to_string()))
+        }
         Err(usage) => {
             let _ = usage.print();
             if !usage.use_stderr() {
@@ -111,14 +118,24 @@ pub fn run() -> ExitCode {
     ExitCode::from(exit)
 }
 
-fn dispatch(cli: Cli, facts: &mut run_log::Facts) -> Result<Outcome> {
-    let context = Context::new(
-        cli.options,
-        matches!(
-            cli.command,
-            Some(Command::Probe(_) | Command::Doctor(_) | Command::Config(_) | Command::Completions(_) | Command::Man)
-        ),
-    )?;
+/// Every path on the command line, but for those that are written to.
+fn named_inputs(matches: &ArgMatches) -> Vec<PathBuf> {
+    let own = matches.subcommand().map_or(matches, |(_, own)| own);
+    let inputs = own.ids().filter(|id| !["json_out", "output"].contains(&id.as_str()));
+    inputs.filter_map(|id| own.try_get_many::<PathBuf>(id.as_str()).ok()?).flatten().cloned().collect()
+}
+
+fn dispatch(cli: Cli, inputs: &[PathBuf], facts: &mut run_log::Facts) -> Result<Outcome> {
+    let need = match cli.command {
+        Some(Command::Completions(_) | Command::Man | Command::Licenses) => ConfigNeed::Nothing,
+        Some(Command::Demo(_)) => ConfigNeed::UsersOwn,
+        Some(Command::Probe(_) | Command::Doctor(_) | Command::Config(_)) => ConfigNeed::IfItLoads,
+        _ => ConfigNeed::Whole,
+    };
+    let context = Context::new(cli.options, need)?;
+    if let Some(file) = &context.options.json_out {
+        outputs::check(file, inputs.iter().map(PathBuf::as_path).chain(context.request.inputs()))?;
+    }
     match cli.command {
         Some(Command::Anr(args)) => anr::run(&args, &context),
         Some(Command::Demo(args)) => demo::run(&args, &context),

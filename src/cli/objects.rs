@@ -43,7 +43,7 @@ fn id(text: &str) -> Result<u64, ParseIntError> {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut request = context.request.clone();
-    request.add_as(Kind::Heap, std::slice::from_ref(&args.dump));
+    request.add_one(Kind::Heap, &args.dump)?;
     let progress = output::progress();
     let loader = Loader::new(&request, &progress);
     let selection = match (&args.class, &args.text) {

@@ -52,17 +52,31 @@ pub struct Context {
     pub request: Request,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ConfigNeed {
+    Nothing,
+    /// Not the working directory's.
+    UsersOwn,
+    /// One that does not load is only warned about.
+    IfItLoads,
+    Whole,
+}
+
 impl Context {
-    /// With `can_do_without_config`, a config that does not load is only warned about.
-    pub fn new(options: Options, can_do_without_config: bool) -> Result<Self> {
+    pub fn new(options: Options, need: ConfigNeed) -> Result<Self> {
         let root = options.root.as_deref().unwrap_or(Path::new("."));
         if !root.is_dir() {
             return Err(
                 Error::new("no such folder", "Pass --root with your checkout's folder.").in_file(root.display())
             );
         }
-        let config = match Config::load(root, options.config.as_deref()) {
-            Err(error) if can_do_without_config => {
+        let loaded = match need {
+            ConfigNeed::Nothing => Ok(Config::default()),
+            ConfigNeed::UsersOwn => Config::load(None, options.config.as_deref()),
+            ConfigNeed::IfItLoads | ConfigNeed::Whole => Config::load(Some(root), options.config.as_deref()),
+        };
+        let config = match loaded {
+            Err(error) if need == ConfigNeed::IfItLoads => {
                 super::output::warn(&format!("{error} Going on without the config."));
                 Config::default()
             }

@@ -12,7 +12,7 @@ use super::options::Context;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::progress::{News, Progress};
-use crate::base::text::printable;
+use crate::base::text::{is_unsafe, printable};
 use crate::report::document::Document;
 use crate::report::markdown;
 
@@ -47,9 +47,9 @@ impl Context {
     }
 }
 
-/// JSON escapes only the C0 controls, and a terminal obeys the C1 ones too.
+/// JSON escapes only the C0 controls, and a terminal obeys the C1 ones and direction overrides too.
 fn escape_controls(json: String) -> String {
-    let is_raw_control = |c: char| ('\u{7f}'..='\u{9f}').contains(&c);
+    let is_raw_control = |c: char| c != '\n' && is_unsafe(c);
     if json.is_ascii() && !json.contains('\u{7f}') {
         return json;
     }

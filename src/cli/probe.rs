@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::{Context, Outcome, output};
 use crate::anr::scene::Choice;
 use crate::base::error::Result;
+use crate::input::Kind;
 use crate::investigation::loader::Loader;
 
 /// List a trace's processes, with what each one's main thread did
@@ -21,8 +22,9 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let request = context.request_for(Choice { entry: None, process: args.process.clone() });
-    let report = Loader::new(&request, &output::progress()).probe(&args.trace)?;
+    let mut request = context.request_for(Choice { entry: None, process: args.process.clone() });
+    let trace = request.add_one(Kind::Trace, &args.trace)?;
+    let report = Loader::new(&request, &output::progress()).probe(&trace)?;
     context.emit(&report, || report.document())?;
     Ok(Outcome::Done)
 }

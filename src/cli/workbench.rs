@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::anr::ChoiceArgs;
 use super::{Context, Outcome, export};
 use crate::base::error::{Error, Result};
-use crate::investigation::Request;
+use crate::investigation::{Keeping, Request};
 use crate::tui::{self, Keymap, Settings, Theme};
 
 #[derive(clap::Args)]
@@ -57,7 +57,7 @@ impl Look {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut request = context.request_for(args.choice.choice());
-    request.add(&args.paths)?;
+    request.add(&args.paths, if is_interactive(context) { Keeping::Recent } else { Keeping::ForThisRun })?;
     if request.evidence.is_empty() && !args.paths.is_empty() {
         return Err(Error::new("it holds no evidence", "Name a report, a trace or a heap dump.")
             .in_file(args.paths[0].display()));
@@ -67,9 +67,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
 
 pub fn open(request: Request, look: &Look, context: &Context) -> Result<Outcome> {
     let settings = look.settings(context)?;
-    if stdout().is_terminal() && !context.options.json && context.options.json_out.is_none() {
+    if is_interactive(context) {
         tui::run(request, settings)?;
         return Ok(Outcome::Done);
     }
     export::ticket(&request, None, context)
+}
+
+fn is_interactive(context: &Context) -> bool {
+    stdout().is_terminal() && !context.options.json && context.options.json_out.is_none()
 }

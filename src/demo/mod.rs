@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::investigation::Request;
+use crate::investigation::{Keeping, Request};
 
 macro_rules! embedded {
     ($($path:expr),* $(,)?) => { &[$(($path, include_str!(concat!("../../fixtures/demo/", $path)))),*] };
@@ -71,7 +71,7 @@ pub fn request(base: &Request) -> Result<Request> {
     let open = |root: PathBuf| {
         let mut request =
             Request { root, engine: base.engine.clone(), store: base.store.clone(), ..Request::default() };
-        request.add(&refresh(&request.root)?)?;
+        request.add(&refresh(&request.root)?, Keeping::Recent)?;
         // It is always on offer, so it is no recent investigation.
         Ok(Request { named: Vec::new(), ..request })
     };

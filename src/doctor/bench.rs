@@ -50,7 +50,7 @@ impl Scratch {
     fn add(&mut self, kind: Kind, bytes: &[u8]) -> Result<PathBuf> {
         let path = self.folder.path().join(format!("planted-{}", self.request.evidence.len()));
         files::write_whole(&path, bytes)?;
-        self.request.add_as(kind, std::slice::from_ref(&path));
+        self.request.add_as(kind, std::slice::from_ref(&path))?;
         Ok(path)
     }
 }

@@ -1,13 +1,13 @@
 //! Which kind of evidence a file is, told from its first bytes and never from its name.
 
-use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 
 use flate2::read::MultiGzDecoder;
+use infer::MatcherType::Text;
 use serde::Serialize;
 
-use super::{archive, decode, is_stream, name_of};
+use super::{archive, decode, is_stream, line_ends, name_of, with_contents};
 use crate::base::error::{Error, Result};
 
 const HEAD: usize = 16 * 1024;
@@ -27,12 +27,15 @@ pub enum Kind {
 
 /// A pipe can be read only once, so it is taken for text unseen.
 pub fn sniff(path: &Path) -> Result<Kind> {
-    let fail = |error| Error::reading(name_of(path), &error);
     if is_stream(path) {
         return Ok(Kind::Text);
     }
-    let mut head = Vec::new();
-    File::open(path).and_then(|file| file.take(HEAD as u64).read_to_end(&mut head)).map_err(fail)?;
+    with_contents(path, |contents, _| of_reader(contents).map_err(|error| Error::reading(name_of(path), &error)))
+}
+
+pub(super) fn of_reader(contents: &mut dyn Read) -> io::Result<Kind> {
+    let mut head = Vec::with_capacity(HEAD);
+    contents.take(HEAD as u64).read_to_end(&mut head)?;
     if archive::is_gzip(&head) {
         let packed = std::mem::take(&mut head);
         // The head ends mid-stream, so an error is expected; what came before it is kept.
@@ -41,20 +44,48 @@ pub fn sniff(path: &Path) -> Result<Kind> {
     Ok(Kind::of(&head))
 }
 
+/// Our JSON and our markdown quote stacks, but are no evidence.
+pub fn is_our_report(text: &str) -> bool {
+    let is_markdown =
+        text.starts_with("# ") && ["\nMade with defrost ", "\n- Cause: "].iter().any(|it| text.contains(it));
+    is_markdown || text.starts_with("{\n  \"schema\": ")
+}
+
+/// Bytes that no text has, but for a stray one.
+fn odd_bytes(text: &str) -> usize {
+    text.bytes().filter(|&byte| byte < 0x20 && !matches!(byte, b'\t' | b'\n' | b'\r' | 0x1b)).count()
+}
+
+pub(super) fn is_protobuf_trace(head: &[u8]) -> bool {
+    is_packets(head) && odd_bytes(&decode(&head[..head.len().min(2048)])) > 0
+}
+
+/// The other formats that trace_processor reads: atrace's, systrace's, Chrome's, Fuchsia's and the profilers'.
+fn is_another_trace(head: &[u8], start: &str) -> bool {
+    const STARTS: [&[u8]; 5] =
+        [b"TRACE:\n", b"*version\n", b"SIMPLEPERF", b"PERFILE2", b"\x10\x00\x04\x46\x78\x54\x16\x00"];
+    const MARKS: [&str; 5] =
+        ["# tracer:", "\"traceEvents\"", "done\nTRACE:", "Android System Trace", ": tracing_mark_write: "];
+    let is_an_event_array = start.trim_start().starts_with('[') && start.contains("\"ph\"") && start.contains("\"ts\"");
+    STARTS.iter().any(|it| head.starts_with(it)) || MARKS.iter().any(|it| start.contains(it)) || is_an_event_array
+}
+
 impl Kind {
     pub fn of(bytes: &[u8]) -> Self {
         let head = &bytes[..bytes.len().min(HEAD)];
-        if head.starts_with(b"JAVA PROFILE ") {
+        if head.starts_with(b"JAVA PROFILE ") || line_ends::is_a_widened_dump(head) {
             return Self::Heap;
         }
         if head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06") {
             return Self::Zip;
         }
-        let start = decode(&head[..head.len().min(2048)]);
-        let odd = start.bytes().filter(|&byte| byte < 0x20 && !matches!(byte, b'\t' | b'\n' | b'\r' | 0x1b)).count();
-        if (odd > 0 && is_packets(head)) || start.starts_with("# tracer:") || start.contains("\"traceEvents\"") {
+        let first = &head[..head.len().min(2048)];
+        let start = decode(first);
+        // A tenth of compressed data is odd. A picture or a PDF can start with pages of text.
+        let is_media = || odd_bytes(&decode(head)) > 0 && infer::get(head).is_some_and(|it| it.matcher_type() != Text);
+        if is_protobuf_trace(head) || line_ends::is_a_converted_trace(head) || is_another_trace(head, &start) {
             Self::Trace
-        } else if odd * 8 > start.len() {
+        } else if odd_bytes(&start) * 16 > first.len() || (head.contains(&0) && is_media()) {
             Self::Binary
         } else if is_mapping(&start) {
             Self::Mapping
@@ -85,7 +116,7 @@ impl Kind {
             Self::Heap => "Read it with `defrost heap` or `defrost leaks`.",
             Self::Meminfo => "Pass it to `defrost heap` with --native-context.",
             Self::Mapping => "Pass it with --mapping, beside the evidence.",
-            Self::Binary => "Check that this is the file that you meant, and that it was copied as binary.",
+            Self::Binary => "Check that this is the file that you meant, and that it was copied with `adb pull`.",
         };
         Error::new(format!("this is {}, not {wanted}", self.describe()), remedy)
     }
@@ -119,7 +150,10 @@ mod tests {
 
     #[test]
     fn each_kind_is_told_by_its_content() {
-        let cases: [(&[u8], Kind); 7] = [
+        let cases: [(&[u8], Kind); 10] = [
+            (b"\r\n\x02\x40\x01\r\n\x02\x40\x02", Kind::Trace),
+            (b"capturing trace... done\nTRACE:\n", Kind::Trace),
+            (&[&b"%PDF-1.7\n"[..], &[b'a'; 3000], b"\0"].concat(), Kind::Binary),
             (b"JAVA PROFILE 1.0.3\0", Kind::Heap),
             (b"\x0a\x02\x40\x01\x0a\x02\x40\x02", Kind::Trace),
             (b"\n\n----- pid 1 at 2020 -----\n", Kind::Text),

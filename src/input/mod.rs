@@ -3,6 +3,7 @@
 mod archive;
 mod kind;
 pub mod leak_trace;
+pub mod line_ends;
 mod seekable;
 
 use std::borrow::Cow;
@@ -10,7 +11,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-pub use kind::{Kind, sniff};
+pub use archive::Zip;
+pub use kind::{Kind, is_our_report, sniff};
 pub use seekable::Seekable;
 use sha2::{Digest, Sha256};
 
@@ -39,31 +41,42 @@ pub fn is_stream(path: &Path) -> bool {
     is_stdin(path) || path.metadata().is_ok_and(|about| !about.is_file() && !about.is_dir())
 }
 
+/// Whether it is a file, or a member of a zip.
+pub fn is_file(path: &Path) -> bool {
+    path.is_file() || Zip::holding(path).is_some()
+}
+
+/// Calls `read` with a file, a zip's member or standard input, and the size to expect.
+fn with_contents<T>(path: &Path, read: impl FnOnce(&mut dyn Read, u64) -> Result<T>) -> Result<T> {
+    let result = match File::open(path) {
+        _ if is_stdin(path) => read(&mut io::stdin().lock(), 0),
+        Ok(file) => read(&mut &file, file.metadata().map_or(0, |about| about.len())),
+        Err(error) => match Zip::holding(path) {
+            Some((mut zip, member)) => zip.with_contents(&member, read),
+            None => Err(Error::reading(name_of(path), &error)),
+        },
+    };
+    result.map_err(|error| error.in_file(name_of(path)))
+}
+
 /// The file's bytes, inflated if it is a gzip. `-` is standard input.
 pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
-    let name = name_of(path);
-    let fail = |error: io::Error| Error::reading(&name, &error);
-    let bytes = if is_stdin(path) {
-        read_at_most(io::stdin().lock(), 0, limit)
-    } else {
-        let file = File::open(path).map_err(fail)?;
-        let size = file.metadata().map_err(fail)?.len();
-        read_at_most(file, size, limit)
-    };
-    let bytes = bytes.map_err(fail)?.ok_or_else(|| too_large(limit).in_file(&name))?;
-    archive::gunzip(bytes, limit).map_err(|error| error.in_file(&name))
+    with_contents(path, |contents, size| {
+        let bytes = read_at_most(contents, size, limit).map_err(|error| Error::reading(name_of(path), &error))?;
+        archive::gunzip(bytes.ok_or_else(|| too_large(limit))?, limit)
+    })
 }
 
 pub fn sha256(path: &Path, progress: &Progress) -> Result<String> {
-    let fail = |error| Error::reading(name_of(path), &error);
-    let mut file = File::open(path).map_err(fail)?;
-    let mut hasher = Sha256::new();
-    let mut buffer = vec![0; 1 << 18];
-    while let count @ 1.. = file.read(&mut buffer).map_err(fail)? {
-        hasher.update(&buffer[..count]);
-        progress.check()?;
-    }
-    Ok(hex::encode(hasher.finalize()))
+    with_contents(path, |contents, _| {
+        let mut hasher = Sha256::new();
+        let mut buffer = vec![0; 1 << 18];
+        while let count @ 1.. = contents.read(&mut buffer).map_err(|error| Error::reading(name_of(path), &error))? {
+            hasher.update(&buffer[..count]);
+            progress.check()?;
+        }
+        Ok(hex::encode(hasher.finalize()))
+    })
 }
 
 /// UTF-8, or whatever a byte order mark says. A stray byte costs one character.
@@ -75,28 +88,48 @@ pub fn read_text(path: &Path) -> Result<String> {
     Ok(decode(&read(path, TEXT_LIMIT)?).into_owned())
 }
 
-/// Calls `each` with the file's text, or with every text in it that may hold a report if it is a zip.
-pub fn for_each_text(path: &Path, mut each: impl FnMut(&str)) -> Result<()> {
-    let bytes = read(path, TEXT_LIMIT)?;
-    let result = match Kind::of(&bytes) {
-        Kind::Zip => archive::for_each_member(&bytes, |member| each(&decode(member))),
+/// Calls `each` with the file's text, or with every text in it that may hold a report if it is a zip. Returns the
+/// errors of the zip's members that could not be read.
+pub fn for_each_text(path: &Path, mut each: impl FnMut(&str)) -> Result<Vec<Error>> {
+    let name = name_of(path);
+    let unexpected = |kind: Kind| kind.unexpected("an ANR report").in_file(&name);
+    let zip = match sniff(path)? {
+        Kind::Zip => Zip::open(path)?,
         Kind::Text | Kind::Meminfo => {
-            each(&decode(&bytes));
-            Ok(())
+            let bytes = read(path, TEXT_LIMIT)?;
+            // A pipe was not looked at.
+            match Kind::of(&bytes) {
+                Kind::Zip => Zip::read(bytes.into()).map_err(|error| error.in_file(&name))?,
+                Kind::Text | Kind::Meminfo => {
+                    each(&decode(&bytes));
+                    return Ok(Vec::new());
+                }
+                other => return Err(unexpected(other)),
+            }
         }
-        other => Err(other.unexpected("an ANR report")),
+        other => return Err(unexpected(other)),
     };
-    result.map_err(|error| error.in_file(name_of(path)))
+    let unread = zip.for_each_text(|text| each(&decode(text))).map_err(|error| error.in_file(&name))?;
+    Ok(unread.into_iter().map(|(member, error)| error.in_file(path.join(member.path).display())).collect())
 }
 
-/// `None` when there is more than `limit`.
+/// `None` when there is more than `limit`. The buffer grows in steps, so that reaching the limit takes no more memory
+/// than that.
 fn read_at_most(reader: impl Read, expected: u64, limit: u64) -> io::Result<Option<Vec<u8>>> {
+    const LARGEST_STEP: u64 = 64 << 20;
     if expected > limit {
         return Ok(None);
     }
-    let mut bytes = Vec::with_capacity(expected as usize + 1);
-    reader.take(limit + 1).read_to_end(&mut bytes)?;
-    Ok((bytes.len() as u64 <= limit).then_some(bytes))
+    let mut reader = reader.take(limit + 1);
+    let mut bytes = Vec::new();
+    let mut step = expected + 1;
+    loop {
+        bytes.try_reserve_exact(step as usize)?;
+        if (reader.by_ref().take(step).read_to_end(&mut bytes)? as u64) < step {
+            return Ok((bytes.len() as u64 <= limit).then_some(bytes));
+        }
+        step = (bytes.len() as u64).clamp(1 << 16, LARGEST_STEP);
+    }
 }
 
 fn too_large(limit: u64) -> Error {

@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use flate2::bufread::MultiGzDecoder;
 
-use super::{archive, is_stdin, name_of, too_large};
+use super::{archive, is_stream, name_of, too_large, with_contents};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 
@@ -26,27 +26,26 @@ impl From<Vec<u8>> for Seekable {
 }
 
 impl Seekable {
-    /// A gzip or a pipe is first copied to a temporary file that has no name, and so cannot be left behind.
+    /// A gzip, a pipe or a zip's member is first copied to a temporary file that has no name, and so cannot be left behind.
     pub fn open(path: &Path, progress: &Progress) -> Result<Self> {
         let name = name_of(path);
         let fail = |error: io::Error| Error::reading(&name, &error);
-        let file = (!is_stdin(path)).then(|| File::open(path)).transpose().map_err(fail)?;
-        let size = file
-            .as_ref()
-            .and_then(|file| file.metadata().ok())
-            .filter(|about| about.is_file())
-            .map(|about| about.len());
-        let mut reader: BufReader<Box<dyn Read>> =
-            BufReader::new(file.as_ref().map_or_else(|| Box::new(io::stdin()) as _, |file| Box::new(file) as _));
-        let copied = match (archive::is_gzip(reader.fill_buf().map_err(fail)?), size) {
-            (true, _) => copy(MultiGzDecoder::new(reader), progress),
-            (false, None) => copy(reader, progress),
-            (false, Some(len)) => {
-                drop(reader);
-                return Ok(file.map_or(Self::Memory(Vec::new()), |file| Self::of_file(file, len)));
+        if path.is_file() && !is_stream(path) {
+            let file = File::open(path).map_err(fail)?;
+            let len = file.metadata().map_err(fail)?.len();
+            let whole = Self::of_file(file, len);
+            if !archive::is_gzip(&whole.head(2).map_err(fail)?) {
+                return Ok(whole);
             }
-        };
-        copied.map_err(|error| error.in_file(&name))
+        }
+        with_contents(path, |contents, _| {
+            let mut reader = BufReader::new(contents);
+            if archive::is_gzip(reader.fill_buf().map_err(fail)?) {
+                copy(MultiGzDecoder::new(reader), progress)
+            } else {
+                copy(reader, progress)
+            }
+        })
     }
 
     fn of_file(file: File, len: u64) -> Self {
@@ -58,6 +57,23 @@ impl Seekable {
     pub fn has_changed(&self) -> bool {
         let Self::File { file, len, modified } = self else { return false };
         !file.metadata().is_ok_and(|now| now.len() == *len && now.modified().ok() == *modified)
+    }
+
+    /// Whether the path still leads to a file like this one.
+    pub fn is_still(&self, path: &Path) -> bool {
+        let Self::File { len, modified, .. } = self else { return false };
+        path.metadata().is_ok_and(|now| now.len() == *len && now.modified().ok() == *modified)
+    }
+
+    /// Calls `each` with all of it, a piece at a time.
+    pub fn for_each_piece(&self, mut each: impl FnMut(&[u8]) -> io::Result<()>) -> io::Result<()> {
+        let mut buffer = vec![0; 1 << 20];
+        for offset in (0..self.len()).step_by(buffer.len()) {
+            let piece = &mut buffer[..(self.len() - offset).min(1 << 20) as usize];
+            self.read_at(piece, offset)?;
+            each(piece)?;
+        }
+        Ok(())
     }
 
     /// The first bytes, or all of them if there are fewer.

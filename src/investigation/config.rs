@@ -101,13 +101,14 @@ struct Toolchain {
 
 impl Config {
     /// `named` is `--config`, which must exist; the other files are optional.
-    pub fn load(root: &Path, named: Option<&Path>) -> Result<Self> {
-        let found = || ["defrost.yml", "echolot.yml"].iter().map(|name| root.join(name)).find(|path| path.is_file());
-        let project = named.map(Path::to_owned).or_else(found);
-        let local = project.as_deref().and_then(Path::parent).unwrap_or(root).join("local.yml");
+    pub fn load(root: Option<&Path>, named: Option<&Path>) -> Result<Self> {
+        let found =
+            |root: &Path| ["defrost.yml", "echolot.yml"].iter().map(|name| root.join(name)).find(|it| it.is_file());
+        let project = named.map(Path::to_owned).or_else(|| found(root?));
+        let local = project.as_deref().and_then(Path::parent).or(root).map(|folder| folder.join("local.yml"));
         let user = files::config_folder().map(|folder| folder.join("config.yml"));
         let mut config = Self::default();
-        let layers = [user.filter(|path| path.is_file()), project, Some(local).filter(|path| path.is_file())];
+        let layers = [user.filter(|path| path.is_file()), project, local.filter(|path| path.is_file())];
         for path in layers.into_iter().flatten() {
             config.add(path)?;
         }

@@ -1,10 +1,13 @@
 //! All the evidence that the user brought, read into reports and ranked as one list of findings.
 
 pub mod config;
+mod copies;
+mod gather;
 mod join;
 pub mod loader;
 pub mod notes;
 pub mod offers;
+pub mod outputs;
 mod request;
 mod task;
 mod topics;
@@ -13,6 +16,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+pub use copies::Keeping;
 use join::Joins;
 pub use join::TraceJoin;
 use loader::Cache;

@@ -91,7 +91,7 @@ fn nearby(folder: &Path) -> Vec<(PathBuf, &'static str)> {
         .flatten()
         .take(MOST_LOOKED_AT)
         .map(ignore::DirEntry::into_path)
-        .filter(|path| path.is_file() && !super::request::is_project_file(path));
+        .filter(|path| path.is_file() && !super::gather::is_project_file(path));
     let about = |path: &Path| match input::sniff(path).ok()? {
         Kind::Text => {
             let mut head = Vec::new();

@@ -1,32 +1,25 @@
 //! What the user asked to have read, and with which settings.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use rayon::prelude::*;
-use sha2::{Digest, Sha256};
-
 use super::Evidence;
+use super::copies::{Copy, Keeping};
+use super::gather::{self, Found};
 use super::offers::Opened;
 use crate::anr::scene::Choice;
 use crate::anr::{self};
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::input::{self, Kind};
+use crate::base::progress::Progress;
+use crate::base::text::listing;
+use crate::input::{self, Kind, Seekable};
 use crate::investigation::config::Config;
 use crate::investigation::notes::Store;
 use crate::trace::engine::Engine;
 use crate::trace::processor::{Binary, Custom};
 use crate::trace::runs::RunSettings;
 use crate::trace::toolchain::EngineName;
-
-/// In a folder, these are the project's own files rather than evidence.
-const NOT_EVIDENCE: [&str; 11] =
-    ["kt", "kts", "java", "xml", "yml", "yaml", "md", "gradle", "properties", "pro", "toml"];
-
-pub fn is_project_file(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| NOT_EVIDENCE.iter().any(|it| ending == *it))
-}
+use std::sync::Arc;
 
 /// The flags that every command takes.
 #[derive(Default)]
@@ -52,6 +45,10 @@ pub struct Request {
     pub auto_mapping: bool,
     pub engine: Engine,
     pub store: Store,
+    /// Files that were given, and will not be read.
+    pub passed_over: Vec<Error>,
+    /// The files of pasted and piped evidence.
+    pub copies: Vec<Arc<Copy>>,
 }
 
 impl Request {
@@ -87,31 +84,73 @@ impl Request {
         }
     }
 
-    /// For a command that takes one kind. The files are not looked at, so a pipe is still unread.
-    pub fn add_as(&mut self, kind: Kind, paths: &[PathBuf]) {
-        self.evidence.extend(paths.iter().map(|path| Evidence { path: path.clone(), kind }));
+    /// For a command that takes one kind. A folder or a zip stands for its files of that kind and its mappings. Any
+    /// other file is taken unseen, so that reading it gives the error, and a pipe is still unread.
+    pub fn add_as(&mut self, kind: Kind, paths: &[PathBuf]) -> Result<()> {
+        let mut all = Vec::new();
+        for path in paths {
+            // trace_processor reads a zip of traces as one.
+            let is_whole = kind == Kind::Trace && self.engine.name == EngineName::TraceProcessor;
+            if !path.is_dir() && (is_whole || input::sniff(path) != Ok(Kind::Zip)) {
+                all.push(Found { path: path.clone(), kind: Ok(kind), is_named: true });
+                continue;
+            }
+            let mut inside = gather::recognise(std::slice::from_ref(path));
+            inside.retain(|found| found.kind.as_ref().map_or(true, |its| [kind, Kind::Mapping].contains(its)));
+            if !inside.iter().any(|found| found.kind == Ok(kind)) {
+                let cause = format!("nothing in it is {}", kind.describe());
+                return Err(Error::new(cause, "Name the file itself.").in_file(path.display()));
+            }
+            all.extend(inside);
+        }
+        for twin in self.take_in(all) {
+            self.passed_over.push(Error::new("it is named twice", "It counts once.").in_file(input::name_of(&twin)));
+        }
+        Ok(())
     }
 
-    /// Any mix of files and folders. Fails on a named path that cannot be opened, or holds nothing that defrost reads.
-    pub fn add(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let mut found = Vec::new();
-        for Found { mut path, mut kind, is_named } in recognise(paths) {
-            // A pipe can be read only once, and the evidence is read several times.
-            if is_named && input::is_stream(&path) {
-                path = self.keep(&input::read(&path, input::TEXT_LIMIT)?)?;
-                kind = input::sniff(&path);
-            }
-            match kind {
-                Ok(Kind::Binary) if is_named => {
-                    return Err(Kind::Binary.unexpected("evidence").in_file(path.display()));
-                }
-                Err(error) if is_named => return Err(error),
-                Ok(Kind::Binary) => {}
-                Ok(kind) => found.push(Evidence { path, kind }),
-                Err(_) => found.push(Evidence { path, kind: Kind::Text }),
+    /// For a command that takes one file. Returns that file.
+    pub fn add_one(&mut self, kind: Kind, path: &Path) -> Result<PathBuf> {
+        self.add_as(kind, &[path.to_owned()])?;
+        match self.paths_of(&[kind]).as_slice() {
+            [only] => Ok(only.clone()),
+            several => {
+                let remedy = format!("Name one of {}.", listing(several.iter().map(|path| path.display()), 5));
+                Err(Error::new(format!("several files in it are {}", kind.describe()), remedy).in_file(path.display()))
             }
         }
-        self.add_unless_known(found);
+    }
+
+    /// The mappings that came in a zip with its report.
+    pub fn add_mappings_in(&mut self, report: &Path) {
+        if input::sniff(report) == Ok(Kind::Zip) {
+            let mut found = gather::recognise(&[report.to_owned()]);
+            found.retain(|found| found.kind == Ok(Kind::Mapping));
+            self.take_in(found);
+        }
+    }
+
+    /// Any mix of files, folders and zips. Fails on a named path that cannot be opened, or if only files of no known
+    /// kind are named.
+    pub fn add(&mut self, paths: &[PathBuf], pipes: Keeping) -> Result<()> {
+        let mut files = paths.to_vec();
+        // A pipe can be read only once, and the evidence is read several times.
+        for path in files.iter_mut().filter(|path| input::is_stream(path)) {
+            *path = self.keep(&Seekable::open(path, &Progress::silent())?, pipes)?;
+        }
+        let mut found = gather::recognise(&files);
+        found.retain(|it| it.is_named || it.kind != Ok(Kind::Binary));
+        let has_evidence = found.iter().any(|it| it.kind != Ok(Kind::Binary));
+        for it in found.iter_mut().filter(|it| it.is_named) {
+            let unknown = Kind::Binary.unexpected("evidence").in_file(it.path.display());
+            it.kind = match it.kind.clone()? {
+                Kind::Binary if self.engine.name == EngineName::TraceProcessor => Ok(Kind::Trace),
+                Kind::Binary if has_evidence => Err(unknown),
+                Kind::Binary => return Err(unknown),
+                kind => Ok(kind),
+            };
+        }
+        self.take_in(found);
         self.named.extend(paths.iter().filter(|path| path.is_file() || path.is_dir()).cloned());
         Ok(())
     }
@@ -119,30 +158,34 @@ impl Request {
     /// The reports and mappings that [`Self::add`] would find. Anything else that is named is taken for a report, so
     /// that it is listed as unread with its reason.
     pub fn add_reports(&mut self, paths: &[PathBuf]) {
-        let mut found = Vec::new();
-        for Found { path, kind, is_named } in recognise(paths) {
-            match kind {
-                Ok(kind @ (Kind::Text | Kind::Zip | Kind::Mapping)) => found.push(Evidence { path, kind }),
-                Ok(_) if !is_named => {}
-                _ => found.push(Evidence { path, kind: Kind::Text }),
+        let mut found = gather::recognise(paths);
+        found.retain_mut(|it| match it.kind {
+            Ok(Kind::Text | Kind::Zip | Kind::Mapping) => true,
+            Ok(_) if !it.is_named => false,
+            _ => {
+                it.kind = Ok(Kind::Text);
+                true
             }
-        }
-        self.add_unless_known(found);
+        });
+        self.take_in(found);
     }
 
-    fn add_unless_known(&mut self, found: Vec<Evidence>) {
-        let mut known: HashSet<_> = self.evidence.iter().map(|evidence| evidence.path.clone()).collect();
-        for evidence in found {
-            if known.insert(evidence.path.clone()) {
-                self.evidence.push(evidence);
+    /// Returns the files that were known already.
+    fn take_in(&mut self, mut found: Vec<Found>) -> Vec<PathBuf> {
+        let twins = gather::each_once(&mut found, self.evidence.iter().map(|evidence| evidence.path.as_path()));
+        for Found { path, kind, .. } in found {
+            match kind {
+                Ok(kind) => self.evidence.push(Evidence { path, kind }),
+                Err(error) => self.passed_over.push(error),
             }
         }
+        twins
     }
 
     /// A nearby or recent investigation, with its own checkout's config.
     pub fn reopen(&self, Opened { paths, root }: Opened) -> Result<Self> {
-        let mut request = Self { config: Config::load(&root, None)?, root, ..self.clone() };
-        request.add(&paths)?;
+        let mut request = Self { config: Config::load(Some(&root), None)?, root, ..self.clone() };
+        request.add(&paths, Keeping::Recent)?;
         Ok(request)
     }
 
@@ -158,9 +201,12 @@ impl Request {
             .flatten()
             .map(|path| files::resolve(Path::new(""), &path))
             .find(|path| path.is_file() || path.is_dir());
+        let mut request = self.clone();
         let path = match existing {
             Some(path) => path,
-            None if !anr::parse(typed).entries.is_empty() => self.keep(typed.as_bytes())?,
+            None if !anr::parse(typed).entries.is_empty() => {
+                request.keep(&typed.as_bytes().to_vec().into(), Keeping::Recent)?
+            }
             None if typed.trim().contains(char::is_whitespace) => {
                 return Err(Error::new(
                     "that is no file, and nothing in it announces a thread or an ANR",
@@ -169,26 +215,24 @@ impl Request {
             }
             None => return Err(Error::reading(typed.trim(), &std::io::ErrorKind::NotFound.into())),
         };
-        let mut request = Self { added: Some(path.clone()), ..self.clone() };
-        request.add(&[path])?;
+        // It may be known under another spelling.
+        let known = self.evidence.iter().find(|evidence| gather::identity(&evidence.path) == gather::identity(&path));
+        request.added = Some(known.map_or(&path, |evidence| &evidence.path).clone());
+        request.add(&[path], Keeping::Recent)?;
         Ok(request)
     }
 
-    /// Gives pasted or piped evidence a file in the data folder, so that it can be opened again with its notes.
-    fn keep(&self, bytes: &[u8]) -> Result<PathBuf> {
-        let data = self.store.folder.as_ref().ok_or_else(|| {
-            Error::new("there is no folder to keep pasted evidence in", "Save it as a file, or set HOME.")
-        })?;
-        let path = data.join(format!("pasted/pasted-{}.txt", hex::encode(&Sha256::digest(bytes)[..6])));
-        files::create_folder(&data.join("pasted"))?;
-        files::write_whole(&path, bytes)?;
+    fn keep(&mut self, contents: &Seekable, keeping: Keeping) -> Result<PathBuf> {
+        let copy = Copy::new(self.store.folder.as_deref(), contents, keeping)?;
+        let path = copy.path.clone();
+        self.copies.push(Arc::new(copy));
         Ok(path)
     }
 
-    pub fn holds(&self, file: &Path) -> bool {
-        file.canonicalize().is_ok_and(|file| {
-            self.evidence.iter().any(|evidence| evidence.path.canonicalize().is_ok_and(|path| path == file))
-        })
+    /// Every file that is read for it, but for the checkout's sources.
+    pub fn inputs(&self) -> impl Iterator<Item = &Path> {
+        let settings = self.config.files.iter().chain(&self.mapping).chain(&self.config.mapping);
+        self.evidence.iter().map(|evidence| &evidence.path).chain(settings).map(PathBuf::as_path)
     }
 
     /// The files that may hold an ANR.
@@ -203,20 +247,4 @@ impl Request {
             .map(|evidence| evidence.path.clone())
             .collect()
     }
-}
-
-struct Found {
-    path: PathBuf,
-    kind: Result<Kind>,
-    /// By the user, rather than found in a folder.
-    is_named: bool,
-}
-
-/// Every file of these paths with its kind, but for the project's own files in a folder.
-fn recognise(paths: &[PathBuf]) -> Vec<Found> {
-    let named: HashSet<_> = paths.iter().collect();
-    let mut files = input::expand(paths);
-    files.retain(|path| named.contains(path) || !is_project_file(path));
-    let found = |path: PathBuf| Found { kind: input::sniff(&path), is_named: named.contains(&path), path };
-    files.into_par_iter().with_min_len(64).map(found).collect()
 }

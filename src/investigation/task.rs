@@ -51,6 +51,9 @@ impl<'a> Task<'a> {
         if let Err(error) = self.loader.mappings() {
             return self.fail(error);
         }
+        for error in &self.request.passed_over {
+            self.fail(error.clone());
+        }
         let steps: [fn(&mut Self) -> Result<()>; 6] =
             [Self::reports, Self::checkout, Self::traces, Self::histograms, Self::leaks, Self::hashes];
         for step in steps {
@@ -200,7 +203,7 @@ impl<'a> Task<'a> {
     }
 
     fn hash(&mut self, path: &Path) -> Result<()> {
-        if self.known.hashes.contains_key(path) || !path.is_file() {
+        if self.known.hashes.contains_key(path) || !input::is_file(path) {
             return Ok(());
         }
         self.progress.step(&format!("Hashing {}", input::file_name(path)))?;

@@ -26,7 +26,7 @@ pub enum Block {
     },
     /// Plain lines, closed until the reader opens them.
     Folded(Vec<String>),
-    /// The user's own markdown, which cannot reach outside its quote.
+    /// The user's own words, which stay text.
     Quote(Vec<String>),
     Code {
         language: &'static str,

@@ -1,7 +1,7 @@
 //! A [`Document`] as GitHub's markdown. Whatever came from the input is inside a code span or a code block.
 
 use super::document::{Align, Block, ColumnHead, Document, Section};
-use crate::base::text::{Piece, Prose, printable};
+use crate::base::text::{Piece, Prose, lit, printable};
 
 pub fn render(document: &Document) -> String {
     let sections = document.sections.iter().map(section);
@@ -22,9 +22,26 @@ fn block(block: &Block) -> String {
         Block::Folded(lines) => {
             format!("<details><summary>{} lines</summary>\n\n{}\n</details>\n", lines.len(), code("text", lines))
         }
-        Block::Quote(lines) => lines.iter().map(|line| format!("> {}\n", printable(line))).collect(),
+        Block::Quote(lines) => lines.iter().map(|line| format!("> {}\n", as_text(&printable(line)))).collect(),
         Block::Code { language, lines } => code(language, lines),
     }
+}
+
+/// Words that markdown, HTML or a tracker would act on become code, which also mentions nobody.
+fn as_text(line: &str) -> String {
+    let is_a_rule = line.chars().all(|c| " -=+".contains(c));
+    let word = |word: &str| {
+        let is_a_link = word.contains("://") || word.contains("www.") || word.starts_with("GH-");
+        let is_an_emoji = word.starts_with(':') && word.len() > 2;
+        if !word.is_empty()
+            && (is_a_rule || is_a_link || is_an_emoji || word.contains(|c| "<>&@#*_~[]`\\|$".contains(c)))
+        {
+            inline(&lit(word).into())
+        } else {
+            word.to_owned()
+        }
+    };
+    line.split(' ').map(word).collect::<Vec<_>>().join(" ")
 }
 
 fn table(head: &[ColumnHead], rows: &[Vec<Prose>]) -> String {

@@ -22,7 +22,7 @@ use crate::heap::leaks::reference::Holder;
 use crate::investigation::loader::save_picture;
 use crate::investigation::notes::{Edit, Topic};
 use crate::investigation::offers::{self, Opened};
-use crate::investigation::{Audience, Task};
+use crate::investigation::{Audience, Task, outputs};
 use crate::report::leaks;
 use crate::report::mark::MarkReport;
 use crate::report::trace::query::QueryReport;
@@ -222,13 +222,13 @@ impl Jobs {
                     .change(&topic, edit)
                     .map_or_else(Message::Failed, |notes| Message::Notes(topic.sha256, notes)),
             ),
-            Job::Save { path, may_overwrite: false, .. } if path.exists() => send(Message::Exists(path)),
-            Job::Save { path, text, .. } => {
-                send(
-                    files::write_whole(&path, text.as_bytes())
-                        .map_or_else(Message::Failed, |()| Message::Done(format!("Saved {}.", path.display()))),
-                );
-            }
+            Job::Save { path, text, may_overwrite } => send(match outputs::check(&path, state.request.inputs()) {
+                Ok(()) if path.exists() && !may_overwrite => Message::Exists(path),
+                checked => match checked.and_then(|()| files::write_whole(&path, text.as_bytes())) {
+                    Ok(()) => Message::Done(format!("Saved {}.", path.display())),
+                    Err(error) => Message::Failed(error),
+                },
+            }),
         }
     }
 

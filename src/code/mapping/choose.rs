@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::{HEADER, Mapping, is_same_id, map_id};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::progress::Progress;
 use crate::base::text::{Prose, listing, lit, prose};
@@ -38,17 +38,19 @@ pub enum Chosen {
 }
 
 impl Mappings {
-    /// Files that the user named, which must open.
-    pub fn named(paths: &[PathBuf]) -> Result<Self> {
+    /// Files that the user named. `unless_bad` is asked about each that does not open, and may let it go.
+    pub fn named(paths: &[PathBuf], unless_bad: impl Fn(&Path, Error) -> Result<()>) -> Result<Self> {
         let mut candidates = Vec::new();
         for path in paths {
-            let mapping = open(path)?;
-            candidates.push(Arc::new(Candidate {
-                path: path.clone(),
-                shown: input::file_name(path),
-                id: mapping.id.clone(),
-                opened: OnceLock::from(Ok(mapping)),
-            }));
+            match open(path) {
+                Ok(mapping) => candidates.push(Arc::new(Candidate {
+                    path: path.clone(),
+                    shown: input::file_name(path),
+                    id: mapping.id.clone(),
+                    opened: OnceLock::from(Ok(mapping)),
+                })),
+                Err(error) => unless_bad(path, error)?,
+            }
         }
         Ok(Self { candidates, absence: None })
     }
@@ -59,7 +61,11 @@ impl Mappings {
             "The config's mapping {} does not exist. Build that variant, or pass `--mapping`.",
             lit(input::file_name(path))
         ));
-        if path.exists() { Self::named(&[path.to_owned()]) } else { Ok(Self { candidates: Vec::new(), absence }) }
+        if path.exists() {
+            Self::named(&[path.to_owned()], |_, error| Err(error))
+        } else {
+            Ok(Self { candidates: Vec::new(), absence })
+        }
     }
 
     /// Every `build/outputs/mapping/**/mapping.txt`. Those folders are ignored by git, so this is a walk of its own.
@@ -140,7 +146,7 @@ mod tests {
     fn a_mapping_that_a_build_rewrites_in_place_is_not_trusted() {
         let file = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(&file, "app.One -> a:\n    int first -> x\napp.Two -> b:\n    int second -> x\n").unwrap();
-        let mappings = Mappings::named(&[file.path().to_owned()]).unwrap();
+        let mappings = Mappings::named(&[file.path().to_owned()], |_, error| Err(error)).unwrap();
         let mapping = mappings.only().unwrap().0.unwrap();
         assert_eq!(mapping.field_name("a", "x"), Some("first"));
         std::fs::write(&file, "app.One -> a:\n    int first -> x\napp.Two -> b:\n    int another -> x\n").unwrap();

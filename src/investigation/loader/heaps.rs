@@ -19,7 +19,7 @@ use crate::heap::inspected;
 use crate::heap::meminfo;
 use crate::heap::series::{DumpCount, Measure, Series, SeriesBuilder};
 use crate::input::leak_trace;
-use crate::input::{self, Kind, Seekable};
+use crate::input::{self, Kind};
 use crate::investigation::Leaks;
 use crate::report::bitmaps::BitmapsReport;
 use crate::report::heap::{HeapReport, HeapWarning};
@@ -173,7 +173,7 @@ impl Loader<'_> {
     fn native_context(&self) -> Result<Option<NativeContext>> {
         let paths = self.request.paths_of(&[Kind::Meminfo]);
         let dumps = self.request.paths_of(&[Kind::Heap]).len();
-        if paths.len() > 1 && paths.len() != dumps {
+        if paths.len() > 1 && dumps > 1 && paths.len() != dumps {
             let cause = format!("there are {} for {}", counted(paths.len(), "meminfo file"), counted(dumps, "dump"));
             return Err(Error::new(cause, "Pass one for the series, or one for each dump."));
         }
@@ -195,7 +195,7 @@ impl Loader<'_> {
 fn open_hprof(path: &Path, progress: &Progress) -> Result<Hprof> {
     /// A leak trace in a log can come late.
     const SEARCHED: usize = 16 << 20;
-    let (name, file) = (input::name_of(path), Seekable::open(path, progress)?);
+    let (name, file) = (input::name_of(path), Loader::open_binary(path, progress)?);
     let head = |most| file.head(most).map_err(|error| Error::reading(&name, &error));
     let lookalike = match Kind::of(&head(4096)?) {
         Kind::Text => leak_trace::recognise(&input::decode(&head(SEARCHED)?)),

@@ -18,7 +18,7 @@ use super::Request;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::code::mapping::Mappings;
-use crate::input::Kind;
+use crate::input::{self, Kind, Seekable};
 use crate::source::Checkout;
 
 pub struct Loader<'a> {
@@ -40,11 +40,14 @@ enum Caller {
 impl<'a> Loader<'a> {
     /// For one command. Nothing is read until it is asked for, the mappings and the checkout included.
     pub fn new(request: &'a Request, progress: &'a Progress) -> Self {
+        for error in &request.passed_over {
+            progress.announce(&error.to_string());
+        }
         Self { request, progress, cache: Cache::default(), caller: Caller::Command, set_aside: Mutex::default() }
     }
 
     pub fn for_investigation(request: &'a Request, progress: &'a Progress, cache: Cache) -> Self {
-        Self { cache, caller: Caller::Investigation, ..Self::new(request, progress) }
+        Self { request, progress, cache, caller: Caller::Investigation, set_aside: Mutex::default() }
     }
 
     /// The flag and the files among the evidence come first, then the search, then the config.
@@ -55,8 +58,16 @@ impl<'a> Loader<'a> {
             if let Some(flagged) = &request.mapping {
                 named.insert(0, flagged.clone());
             }
+            // One that came with the evidence is one more file. The flag's was asked for.
+            let unless_bad = |path: &Path, error| {
+                if request.mapping.as_deref() == Some(path) {
+                    return Err(error);
+                }
+                self.set_aside(error);
+                Ok(())
+            };
             match &request.config.mapping {
-                _ if !named.is_empty() => Mappings::named(&named),
+                _ if !named.is_empty() => Mappings::named(&named, unless_bad),
                 _ if request.auto_mapping => Ok(Mappings::under(&request.root)),
                 Some(configured) => Mappings::configured(configured),
                 None => Ok(Mappings::default()),
@@ -80,10 +91,27 @@ impl<'a> Loader<'a> {
             Ok(value) => Ok(Some(value)),
             Err(error) if self.caller == Caller::Command || self.progress.is_cancelled() => Err(error),
             Err(error) => {
-                self.set_aside.lock().unwrap_or_else(PoisonError::into_inner).push(error);
+                self.set_aside(error);
                 Ok(None)
             }
         }
+    }
+
+    /// A command says so at once.
+    fn set_aside(&self, error: Error) {
+        match self.caller {
+            Caller::Command => self.progress.announce(&error.to_string()),
+            Caller::Investigation => self.set_aside.lock().unwrap_or_else(PoisonError::into_inner).push(error),
+        }
+    }
+
+    /// A dump or a trace.
+    fn open_binary(path: &Path, progress: &Progress) -> Result<Seekable> {
+        let name = input::name_of(path);
+        let file = Seekable::open(path, progress)?;
+        let head = file.head(1 << 20).map_err(|error| Error::reading(&name, &error))?;
+        input::line_ends::check_unconverted(&head).map_err(|error| error.in_file(name))?;
+        Ok(file)
     }
 
     /// Why no file of a kind is left.

@@ -73,7 +73,7 @@ impl Loader<'_> {
         let mut dump = Dump::default();
         let mut is_blank = true;
         let mut leak_trace = None;
-        input::for_each_text(path, |text| {
+        let unread = input::for_each_text(path, |text| {
             is_blank &= text.trim_ascii().is_empty();
             dump.absorb(anr::parse(text));
             if dump.entries.is_empty() && leak_trace.is_none() {
@@ -81,7 +81,13 @@ impl Loader<'_> {
             }
         })?;
         if dump.entries.is_empty() {
+            if let Some(error) = unread.into_iter().next() {
+                return Err(error);
+            }
             return Err(leak_trace.unwrap_or_else(|| why_no_anr(&dump, is_blank)).in_file(input::name_of(path)));
+        }
+        for error in unread {
+            self.set_aside(error);
         }
         anr::retrace::apply(&mut dump, mappings)?;
         mappings.check_whole()?;

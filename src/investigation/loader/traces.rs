@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Loader;
 use crate::base::error::Result;
-use crate::input::{self, Kind, Seekable};
+use crate::input::{self, Kind};
 use crate::investigation::Traces;
 use crate::report::trace::TraceReport;
 use crate::report::trace::compare::ComparisonReport;
@@ -70,7 +70,7 @@ impl Loader<'_> {
 
     /// A trace_processor with this trace loaded, whichever engine the detectors use.
     pub fn sql_session(&self, path: &Path) -> Result<Session> {
-        let file = Seekable::open(path, self.progress)?;
+        let file = Self::open_binary(path, self.progress)?;
         self.request.engine.binary.start_on(&file, &input::name_of(path), self.progress)
     }
 
@@ -97,7 +97,7 @@ impl Loader<'_> {
 
     fn model(&self, path: &Path) -> Result<(Arc<Trace>, Toolchain)> {
         self.shelved(&self.cache.traces, path, || {
-            let file = Seekable::open(path, self.progress)?;
+            let file = Self::open_binary(path, self.progress)?;
             let (model, toolchain) = self.request.engine.read(&file, &input::name_of(path), self.progress)?;
             Ok((Arc::new(model), toolchain))
         })
