@@ -1,7 +1,9 @@
 //! Writing files so that a failure never leaves half of one, and where the user's own folders are.
 
-use std::io::{self, Write};
+use std::fs::{File, TryLockError};
+use std::io::{self, Seek, Write};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -13,6 +15,8 @@ use crate::base::error::{Error, Result};
 pub struct Staged {
     copy: NamedTempFile,
     target: PathBuf,
+    /// Renaming would part the file from its other names or from its owner, so it is written where it is.
+    is_copied_back: bool,
 }
 
 impl Staged {
@@ -20,10 +24,13 @@ impl Staged {
         // Renaming onto a link would replace the link and leave its file as it was.
         let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
         let copy = stage(&target, contents).map_err(|error| Error::writing(path.display(), &error))?;
-        Ok(Self { copy, target })
+        Ok(Self { is_copied_back: !can_stand_in(copy.as_file(), &target), copy, target })
     }
 
     pub fn commit(self) -> Result<()> {
+        if self.is_copied_back {
+            return copy_back(self.copy, &self.target);
+        }
         self.copy
             .persist(&self.target)
             .map(drop)
@@ -31,9 +38,33 @@ impl Staged {
     }
 }
 
+/// Gives the copy the target's owner and group, if that is allowed.
+#[cfg(unix)]
+fn can_stand_in(copy: &File, target: &Path) -> bool {
+    use std::os::unix::fs::{MetadataExt, fchown};
+    let (Ok(new), Ok(old)) = (copy.metadata(), target.metadata()) else { return true };
+    let has_its_owner = (new.uid(), new.gid()) == (old.uid(), old.gid());
+    old.nlink() == 1 && (has_its_owner || fchown(copy, Some(old.uid()), Some(old.gid())).is_ok())
+}
+
+#[cfg(not(unix))]
+fn can_stand_in(_: &File, _: &Path) -> bool {
+    true
+}
+
+fn copy_back(mut copy: NamedTempFile, target: &Path) -> Result<()> {
+    let fail = |error| Error::writing(target.display(), &error);
+    copy.rewind().map_err(fail)?;
+    let mut file = File::options().write(true).open(target).map_err(fail)?;
+    let Err(error) = io::copy(&mut copy, &mut file).and_then(|length| file.set_len(length)) else { return Ok(()) };
+    copy.disable_cleanup(true);
+    let remedy = format!("Its whole contents are in {}.", copy.path().display());
+    Err(Error::new(format!("it was written only in part: {error}"), remedy).in_file(target.display()))
+}
+
 fn stage(target: &Path, contents: &[u8]) -> io::Result<NamedTempFile> {
     let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    let create = |path: &Path| std::fs::File::create_new(path);
+    let create = |path: &Path| File::create_new(path);
     let mut copy = tempfile::Builder::new().prefix(".defrost-").make_in(folder, create)?;
     copy.write_all(contents)?;
     if let Ok(existing) = target.metadata() {
@@ -64,10 +95,20 @@ pub fn create_private_folder(path: &Path) -> Result<()> {
 }
 
 /// Makes the file's folder, and holds a lock on the file until the result is dropped.
-pub fn lock_beside(path: &Path) -> Result<std::fs::File> {
+pub fn lock_beside(path: &Path) -> Result<File> {
+    const PATIENCE: Duration = Duration::from_secs(5);
     create_folder(path.parent().unwrap_or(Path::new(".")))?;
-    let lock = std::fs::File::options().create(true).append(true).read(true).open(path.with_extension("lock"));
-    lock.and_then(|lock| lock.lock().map(|()| lock)).map_err(|error| Error::writing(path.display(), &error))
+    let fail = |error| Error::writing(path.display(), &error);
+    let lock = File::options().create(true).append(true).read(true).open(path.with_extension("lock")).map_err(fail)?;
+    let started = Instant::now();
+    while started.elapsed() < PATIENCE {
+        match lock.try_lock() {
+            Ok(()) => return Ok(lock),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(Duration::from_millis(2)),
+            Err(TryLockError::Error(error)) => return Err(fail(error)),
+        }
+    }
+    Err(Error::new("another program keeps it locked", "Close or resume the other defrost.").in_file(path.display()))
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {

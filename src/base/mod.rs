@@ -3,6 +3,7 @@
 pub mod error;
 pub mod files;
 pub mod index;
+pub mod interrupts;
 pub mod progress;
 pub mod run_log;
 #[cfg(test)]

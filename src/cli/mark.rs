@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::anr::{self, ChoiceArgs};
 use super::{Context, Outcome, output};
 use crate::base::error::Result;
+use crate::base::interrupts;
 use crate::investigation::loader::Loader;
 use crate::report::SCHEMA;
 use crate::report::mark::{MarkReport, RemovalReport};
@@ -32,12 +33,13 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let progress = output::progress();
     let loader = Loader::new(&context.request, &progress);
-    let checkout = loader.checkout();
+    interrupts::watch();
     let Some(file) = &args.from_anr else {
-        let report = RemovalReport { schema: SCHEMA, removal: mark::remove(checkout)? };
+        let report = RemovalReport { schema: SCHEMA, removal: mark::remove(&context.request.root)? };
         context.emit(&report, || report.document())?;
-        return Ok(Outcome::Done);
+        return Ok(if report.removal.outside.is_empty() { Outcome::Done } else { Outcome::CheckFailed });
     };
+    let checkout = loader.checkout();
     let freeze = loader.freeze(file, &args.choice.choice())?;
     anr::require_stacks(&freeze.report, file)?;
     let mut report = MarkReport::plan(&freeze.report, checkout, &context.request.config.allowed)?;

@@ -81,13 +81,14 @@ impl MarkReport {
 
 impl RemovalReport {
     pub fn document(&self) -> Document {
-        let Removal { removed, files, edited } = &self.removal;
+        let Removal { removed, files, edited, outside } = &self.removal;
         let title = prose!("Removed {} from {}", counted(*removed, "marker line"), counted(files.len(), "file"));
         Document::new(
             title,
             [
                 Section::new("").bullets(files.iter().map(code)),
                 Section::new("Edited since, so left for you").bullets(edited.iter().map(code)),
+                Section::new("Still marked, since they link out of the root").bullets(outside.iter().map(code)),
             ],
         )
     }

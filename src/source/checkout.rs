@@ -10,6 +10,7 @@ use std::sync::mpsc;
 use ignore::{WalkBuilder, WalkState};
 use rayon::prelude::*;
 
+use super::namesakes::Namesakes;
 use crate::base::files;
 use crate::code::frame::JavaFrame;
 use crate::code::{names, ownership};
@@ -22,7 +23,7 @@ pub const MOST_ENTRIES: usize = 1_000_000;
 pub struct Checkout {
     pub root: PathBuf,
     /// A file's name, to its paths from the root in order.
-    by_name: HashMap<String, Vec<String>>,
+    pub(super) by_name: HashMap<String, Namesakes>,
     packages: BTreeSet<String>,
     /// The walk met [`MOST_ENTRIES`].
     pub is_partial: bool,
@@ -30,11 +31,15 @@ pub struct Checkout {
 
 impl Checkout {
     pub fn scan(root: &Path) -> Self {
+        Self::scan_up_to(root, MOST_ENTRIES)
+    }
+
+    pub(super) fn scan_up_to(root: &Path, most_entries: usize) -> Self {
         let mut checkout = Self { root: root.to_owned(), ..Self::default() };
         if root.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
             return checkout;
         }
-        let (mut paths, is_partial) = sources_under(root);
+        let (mut paths, is_partial) = sources_under(root, most_entries);
         checkout.is_partial = is_partial;
         paths.sort_unstable();
         let mut one_a_folder: HashMap<&str, &str> = HashMap::new();
@@ -45,7 +50,12 @@ impl Checkout {
             checkout.packages = one_a_folder.par_iter().filter_map(|(_, path)| checkout.package_of(path)).collect();
         }
         for path in paths {
-            checkout.by_name.entry(path.rsplit('/').next().unwrap_or_default().to_owned()).or_default().push(path);
+            checkout
+                .by_name
+                .entry(path.rsplit('/').next().unwrap_or_default().to_owned())
+                .or_default()
+                .paths
+                .push(path);
         }
         checkout
     }
@@ -56,13 +66,24 @@ impl Checkout {
 
     /// Every source file, in order.
     pub fn files(&self) -> Vec<&str> {
-        let mut files: Vec<_> = self.by_name.values().flatten().map(String::as_str).collect();
+        let mut files: Vec<_> = self.by_name.values().flat_map(|named| &named.paths).map(String::as_str).collect();
         files.sort_unstable();
         files
     }
 
     pub fn files_named(&self, name: &str) -> &[String] {
-        self.by_name.get(name).map_or(&[], Vec::as_slice)
+        self.by_name.get(name).map_or(&[], |named| &named.paths)
+    }
+
+    /// With links followed. `None` if they lead out of the root.
+    pub(super) fn real_path(&self, path: &str) -> Option<PathBuf> {
+        let root = self.root.canonicalize().ok()?;
+        root.join(path).canonicalize().ok().filter(|real| real.starts_with(root))
+    }
+
+    /// A link can lead to any file of the user's, such as the keys in `local.properties`.
+    pub fn may_quote(&self, path: &str) -> bool {
+        self.real_path(path).is_some_and(|real| is_source(&real))
     }
 
     /// The packages that the sources declare, if they are those of the app with these frames and this package.
@@ -102,23 +123,27 @@ impl Checkout {
     }
 }
 
-fn sources_under(root: &Path) -> (Vec<String>, bool) {
+fn is_source(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "kt" || ending == "java")
+}
+
+fn sources_under(root: &Path, most_entries: usize) -> (Vec<String>, bool) {
     let (sender, found) = mpsc::channel();
     let seen = AtomicUsize::new(0);
     WalkBuilder::new(root).require_git(false).git_global(false).build_parallel().run(|| {
         Box::new(|entry| {
             if let Ok(entry) = entry
-                && entry.path().extension().is_some_and(|ending| ending == "kt" || ending == "java")
+                && is_source(entry.path())
                 && entry.file_type().is_some_and(|kind| kind.is_file() || entry.path().is_file())
                 && let Ok(path) = entry.path().strip_prefix(root)
             {
                 let _ = sender.send(files::with_slashes(path));
             }
-            if seen.fetch_add(1, Ordering::Relaxed) < MOST_ENTRIES { WalkState::Continue } else { WalkState::Quit }
+            if seen.fetch_add(1, Ordering::Relaxed) < most_entries { WalkState::Continue } else { WalkState::Quit }
         })
     });
     drop(sender);
-    (found.into_iter().collect(), seen.into_inner() > MOST_ENTRIES)
+    (found.into_iter().collect(), seen.into_inner() > most_entries)
 }
 
 fn declared_package(source: &str) -> Option<String> {

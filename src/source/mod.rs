@@ -1,7 +1,9 @@
 //! The user's checkout: which packages it declares, and which file a frame or a class is in.
 
 mod checkout;
+mod git;
 pub mod mark;
+mod namesakes;
 mod place;
 mod remote;
 

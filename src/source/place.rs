@@ -3,9 +3,12 @@
 use serde::Serialize;
 
 use super::Checkout;
+use crate::base::text::listing;
 use crate::code::frame::JavaFrame;
 use crate::code::names;
 use crate::input;
+
+const MOST_RIVALS: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Place {
@@ -14,9 +17,18 @@ pub struct Place {
     pub line: Option<u32>,
     /// Other files that fit as well. With any, `path` is a guess.
     pub rivals: Vec<String>,
+    /// How many more there are than are listed.
+    #[serde(skip)]
+    unlisted_rivals: usize,
 }
 
 impl Place {
+    /// The first few, each as `spell` writes it, and a count of the rest.
+    pub fn rivals_in_words(&self, most: usize, spell: impl Fn(&str) -> String) -> String {
+        let unlisted = std::iter::repeat_n(String::new(), self.unlisted_rivals);
+        listing(self.rivals.iter().map(|path| spell(path)).chain(unlisted), most)
+    }
+
     /// `path:line`.
     pub fn spot(&self) -> String {
         self.line.map_or_else(|| self.path.clone(), |line| format!("{}:{line}", self.path))
@@ -27,14 +39,14 @@ impl Checkout {
     /// The frame names its file, so the checkout only has to confirm it. The caller knows that the frame is the app's.
     pub fn place_frame(&self, frame: &JavaFrame) -> Option<Place> {
         let file = frame.file.as_deref().filter(|_| frame.has_source_line())?;
-        let mut candidates = self.files_named(file);
+        let mut namesakes = self.by_name.get(file);
         // A debugger, or a mapping without file names, leaves only the class's name.
-        if candidates.is_empty() && (frame.retraced.is_some() || frame.source_file().is_none()) {
+        if namesakes.is_none() && (frame.retraced.is_some() || frame.source_file().is_none()) {
             let stem = file.trim_end_matches(".java");
             let names = [format!("{stem}.kt"), format!("{stem}.java"), format!("{}.kt", stem.trim_end_matches("Kt"))];
-            candidates = names.iter().map(|name| self.files_named(name)).find(|files| !files.is_empty())?;
+            namesakes = names.iter().find_map(|name| self.by_name.get(name));
         }
-        self.choose(candidates.iter().collect(), frame.package(), frame.line.filter(|&line| line > 0))
+        Some(Place { line: frame.line.filter(|&line| line > 0), ..namesakes?.place(frame.package(), self)? })
     }
 
     /// For a frame that may be any library's: only a file that declares its package will do.
@@ -50,11 +62,8 @@ impl Checkout {
         let named = stems
             .flat_map(|stem| ["kt", "java"].map(|ending| format!("{stem}.{ending}")))
             .flat_map(|name| self.files_named(&name));
-        let mut place = self.choose(
-            named.filter(|path| self.package_of(path).unwrap_or_default() == package).collect(),
-            package,
-            None,
-        )?;
+        let mut place =
+            self.choose(named.filter(|path| self.package_of(path).unwrap_or_default() == package).collect(), package)?;
         let text = input::read_text(&self.root.join(&place.path)).unwrap_or_default();
         let lines: Vec<_> = text.lines().collect();
         let declaring = |from: usize, name: &str, keywords: &[&str]| {
@@ -77,11 +86,10 @@ impl Checkout {
         Some(place)
     }
 
-    fn choose(&self, mut candidates: Vec<&String>, package: &str, line: Option<u32>) -> Option<Place> {
+    pub(super) fn choose(&self, mut candidates: Vec<&String>, package: &str) -> Option<Place> {
         let folder = format!("/{}", package.replace('.', "/"));
         let is_in_folder =
             |path: &str| format!("/{path}").rsplit_once('/').is_some_and(|(parent, _)| parent.ends_with(&folder));
-        // Kotlin lets the folders leave the package's start out, so the file's own word is the second test.
         let declares_it = |path: &str| self.package_of(path).as_deref() == Some(package);
         for fits in [&is_in_folder as &dyn Fn(&str) -> bool, &declares_it] {
             if candidates.len() > 1 && candidates.iter().any(|path| fits(path)) {
@@ -90,7 +98,12 @@ impl Checkout {
         }
         candidates.sort_by_key(|path| !path.contains("src/main/"));
         let (path, rivals) = candidates.split_first()?;
-        Some(Place { path: path.to_string(), line, rivals: rivals.iter().map(|path| path.to_string()).collect() })
+        Some(Place {
+            path: path.to_string(),
+            line: None,
+            rivals: rivals.iter().take(MOST_RIVALS).map(|path| path.to_string()).collect(),
+            unlisted_rivals: rivals.len().saturating_sub(MOST_RIVALS),
+        })
     }
 }
 

@@ -1,12 +1,12 @@
 //! Links to lines of the checkout's commit, on hosts whose addresses we know.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use gix_url::Scheme;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::Place;
+use super::{Place, git};
+use crate::input;
 
 /// Part of a host's name, the path to a file at a commit there, and the anchor of a line.
 const HOSTS: [(&str, &str, &str); 4] = [
@@ -20,17 +20,13 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'
 
 /// `None` unless the file is committed and unchanged, since otherwise the link would show other lines.
 pub fn link(root: &Path, place: &Place) -> Option<String> {
-    let git = |args: &[&str]| {
-        let mut command = Command::new("git");
-        command
-            .args(["-c", "core.fsmonitor=false", "--no-optional-locks", "--literal-pathspecs"])
-            .args(args)
-            .current_dir(root);
-        let output = command.stdin(Stdio::null()).output().ok().filter(|output| output.status.success())?;
-        Some(String::from_utf8(output.stdout).ok()?.trim_end_matches(['\n', '\0']).to_owned())
-    };
-    let path = git(&["ls-files", "-z", "--full-name", "--error-unmatch", "--", &place.path])?;
-    git(&["diff", "--quiet", "--no-ext-diff", "HEAD", "--", &place.path])?;
+    let git = |args: &[&str]| Some(git::output(root, args)?.trim_end_matches('\n').to_owned());
+    let path = git(&["rev-parse", "--show-prefix"])? + &place.path;
+    // `git diff` would run the checkout's filters on the file.
+    let committed = git::output(root, &["cat-file", "blob", &format!("HEAD:{path}")])?;
+    if !input::read_text(&root.join(&place.path)).ok()?.lines().eq(committed.lines()) {
+        return None;
+    }
     let remotes = git(&["remote"])?;
     let remote = remotes.lines().find(|name| *name == "origin").or(remotes.lines().next())?;
     address(&git(&["remote", "get-url", "--", remote])?, &git(&["rev-parse", "HEAD"])?, &path, place.line.unwrap_or(1))

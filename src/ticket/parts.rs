@@ -135,6 +135,12 @@ fn excerpts(investigation: &Investigation, request: &Request) -> Section {
         }
     }
     places.into_iter().fold(Section::new("Source"), |section, (who, place)| {
+        if !investigation.checkout.as_ref().is_some_and(|checkout| checkout.may_quote(&place.path)) {
+            return section.paragraph(prose!(
+                "{who} {}. It is not quoted, since it links to a file that is none of the checkout's sources.",
+                lit(place.spot())
+            ));
+        }
         let spot = source::link(&request.root, place)
             .map_or_else(|| lit(place.spot()), |link| format!("[{}]({link})", lit(place.spot())));
         let text = source::read(&request.root.join(&place.path)).unwrap_or_default();

@@ -101,6 +101,7 @@ mod signals {
     pub fn watch() {
         let started = Instant::now();
         let exit = move |signal: i32| {
+            let _held = crate::base::interrupts::hold();
             let _frozen = stdout().lock();
             super::restore();
             run_log::record(

@@ -1,11 +1,15 @@
 //! Changing the user's files: all of them or none, and only inside the root.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{Plan, marker};
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Staged};
+use crate::base::interrupts;
 use crate::source::Checkout;
 
 #[derive(Debug, Default, Serialize)]
@@ -15,6 +19,8 @@ pub struct Removal {
     pub files: Vec<String>,
     /// Lines with our tag that are no longer as we wrote them, as `path:line`. They are left.
     pub edited: Vec<String>,
+    /// Links to marked files outside the root, which are not ours to change.
+    pub outside: Vec<String>,
 }
 
 struct Change<'a> {
@@ -25,10 +31,10 @@ struct Change<'a> {
 
 pub(super) fn read_for_writing(checkout: &Checkout, path: &str) -> Result<Vec<u8>> {
     let fail = |error| Error::reading(path, &error);
-    let real = checkout.root.join(path).canonicalize().map_err(fail)?;
-    if !real.starts_with(checkout.root.canonicalize().map_err(fail)?) {
+    let Some(real) = checkout.real_path(path) else {
+        checkout.root.join(path).metadata().map_err(fail)?;
         return Err(Error::new("it is a link to a file outside the root", "Mark it by hand.").in_file(path));
-    }
+    };
     if real.metadata().map_err(fail)?.permissions().readonly() {
         return Err(Error::new("it is read-only", "Make it writable.").in_file(path));
     }
@@ -54,8 +60,11 @@ pub fn apply(checkout: &Checkout, plan: &Plan) -> Result<Vec<String>> {
     commit(checkout, &changes)
 }
 
-pub fn remove(checkout: &Checkout) -> Result<Removal> {
-    let paths = checkout.files();
+/// Looks at every source under the root, however many entries that has.
+pub fn remove(root: &Path) -> Result<Removal> {
+    let checkout = &Checkout::scan_up_to(root, usize::MAX);
+    let mut paths = checkout.files();
+    paths.sort_by_cached_key(|path| root.join(path).is_symlink());
     let mut removal = Removal::default();
     let mut changes = Vec::new();
     let read = |path: &&str| {
@@ -64,9 +73,16 @@ pub fn remove(checkout: &Checkout) -> Result<Removal> {
             .map_err(|error| Error::reading(path, &error))
     };
     let tagged: Vec<bool> = paths.par_iter().map(read).collect::<Result<_>>()?;
-    // A link and its target are one file, and a link out of the root is not ours to change.
-    let is_own = |path: &str| !checkout.root.join(path).is_symlink();
-    for (path, _) in paths.into_iter().zip(tagged).filter(|(path, has_tag)| *has_tag && is_own(path)) {
+    let mut seen = HashSet::new();
+    for (path, _) in paths.into_iter().zip(tagged).filter(|(_, has_tag)| *has_tag) {
+        let Some(real) = checkout.real_path(path) else {
+            removal.outside.push(path.to_owned());
+            continue;
+        };
+        // A link and its target are one file.
+        if !seen.insert(real) {
+            continue;
+        }
         let before = read_for_writing(checkout, path)?;
         let kept: Vec<_> = marker::lines(&before).filter(|line| !marker::is_untouched(line)).collect();
         removal.edited.extend(
@@ -88,6 +104,7 @@ pub fn remove(checkout: &Checkout) -> Result<Removal> {
 
 /// Every new file is written aside before the first takes its name. If a rename fails, the earlier ones are undone.
 fn commit(checkout: &Checkout, changes: &[Change]) -> Result<Vec<String>> {
+    let _held = interrupts::hold();
     let staged: Vec<Staged> = changes
         .iter()
         .map(|change| Staged::new(&checkout.root.join(change.path), &change.after))

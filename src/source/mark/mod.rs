@@ -17,7 +17,7 @@ use serde::Serialize;
 
 use super::{Checkout, Place};
 use crate::base::error::{Error, Result};
-use crate::base::text::{Prose, listing, lit, prose};
+use crate::base::text::{Prose, lit, prose};
 use crate::code::frame::JavaFrame;
 
 /// What would be done for one frame.
@@ -110,7 +110,7 @@ impl<'a> Planner<'a> {
         if !place.rivals.is_empty() {
             return Err(prose!(
                 "it is not placed for certain: {} would fit too",
-                listing(place.rivals.iter().map(lit), 3)
+                place.rivals_in_words(3, |path| lit(path))
             ));
         }
         if frame.retraced.as_ref().is_some_and(|retraced| !retraced.alternatives.is_empty()) {

@@ -126,7 +126,7 @@ proptest! {
         prop_assert_eq!(applicable, bodies.iter().filter(|body| !body.contains(&"return;")).count());
         apply(&checkout, &first).unwrap();
         prop_assert!(plan(&checkout, file, &frames).changes().is_empty());
-        prop_assert_eq!(remove(&checkout).unwrap().removed, 2 * applicable);
+        prop_assert_eq!(remove(&checkout.root).unwrap().removed, 2 * applicable);
         prop_assert_eq!(std::fs::read(folder.path().join(file)).unwrap(), original);
     }
 }

@@ -2,7 +2,6 @@
 
 use std::hash::Hash;
 
-use crate::base::text::listing;
 use crate::code::ownership::Owner;
 use crate::report::finding::Target;
 use crate::tui::highlight::SourceText;
@@ -47,7 +46,7 @@ pub fn table(state: &State) -> Table {
     let footer = match place.line.filter(|&line| line as usize > lines.len()) {
         Some(line) => format!("line {line} is past the end: inlined code, or another version"),
         None if place.rivals.is_empty() => String::new(),
-        None => format!("a guess: {} would fit too", listing(&place.rivals, 2)),
+        None => format!("a guess: {} would fit too", place.rivals_in_words(2, str::to_owned)),
     };
     let row = |(line, number): (&Styled, usize)| Row::new(Target::Nothing, [styled(Role::Muted, number), line.clone()]);
     let columns = vec![Column::number(""), Column::wide("")];
