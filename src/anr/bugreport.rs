@@ -4,6 +4,7 @@ use memchr::memmem;
 
 use super::line::lines;
 use super::line::structure::drop_box_header;
+use super::merge::Merger;
 use super::model::{Dump, Entry};
 
 const RULE: &str = "========================================";
@@ -35,12 +36,14 @@ pub fn parse(text: &str, read: fn(&str) -> Dump) -> Option<Dump> {
             recorded.extend(drop_box_anrs(body).flat_map(|entry| read(entry).entries));
         }
     }
+    let mut merger = Merger::onto(dump);
     // Newest first: with no "last ANR" section, the latest record stands in for it.
     for entries in [recorded, logged, events] {
         for entry in entries.into_iter().rev() {
-            dump.add_unless_known(entry);
+            merger.add_unless_known(entry);
         }
     }
+    let mut dump = merger.finish();
     let mut later = just_now.into_iter().flat_map(|entry| entry.snapshots).collect();
     if dump.entries.iter().any(|entry| entry.source.is_some()) {
         dump.default_entry = dump.entries.iter().position(|entry| entry.source.is_some()).unwrap_or(0);

@@ -6,6 +6,9 @@ use super::model::{Monitor, Snapshot, Source, Thread, ThreadIx, ThreadState, Ver
 use crate::code::frame::Frame;
 use crate::code::{names, written};
 
+/// A chain that runs into an earlier one repeats this many of its holders, and then refers to it.
+const MOST_REPEATED: usize = 8;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LockHolder {
     Present(ThreadIx),
@@ -25,6 +28,8 @@ pub struct Chain {
     pub blocks_main: bool,
     /// No note says so: the waiters are blocked in the same class.
     pub inferred: bool,
+    /// The earlier chain that has the rest of its holders, and the loop if there is one.
+    pub continues_in: Option<usize>,
 }
 
 impl Chain {
@@ -64,14 +69,20 @@ pub fn find(snapshot: &Snapshot, source: Option<Source>) -> Vec<Chain> {
     queues.sort_by_key(|queue| {
         !(main.is_some_and(|main| queue.contains(&main)) || queue.iter().any(|waiter| !links.contains(waiter)))
     });
-    let mut chains = Vec::new();
-    let mut shown = HashSet::new();
+    let mut chains: Vec<Chain> = Vec::new();
+    // Each holder, with the first chain that has it.
+    let mut shown = HashMap::new();
     for waiters in queues {
-        if waiters.iter().all(|waiter| shown.contains(waiter)) {
+        if waiters.iter().all(|waiter| shown.contains_key(waiter)) {
             continue;
         }
-        let chain = holders.walk(waiters, main);
-        shown.extend(chain.present_holders());
+        let mut chain = holders.walk(waiters, main, &shown);
+        if let Some(earlier) = chain.continues_in {
+            chain.root = chains[earlier].root;
+        }
+        for holder in chain.present_holders() {
+            shown.entry(holder).or_insert(chains.len());
+        }
         chains.push(chain);
     }
     chains
@@ -148,7 +159,7 @@ impl<'a> Holders<'a> {
         }
     }
 
-    fn walk(&self, mut waiters: Vec<ThreadIx>, main: Option<ThreadIx>) -> Chain {
+    fn walk(&self, mut waiters: Vec<ThreadIx>, main: Option<ThreadIx>, shown: &HashMap<ThreadIx, usize>) -> Chain {
         if waiters.len() > 1 && waiters.iter().any(|&waiter| self.blocking(waiter).is_some()) {
             waiters.retain(|&waiter| self.blocking(waiter).is_some());
         }
@@ -156,6 +167,7 @@ impl<'a> Holders<'a> {
         let mut path = vec![waiters[0]];
         let mut passed = HashMap::from([(waiters[0], 0)]);
         let mut last = waiters[0];
+        let mut repeated = 0;
         while let Some(holder) = self.blocking(last) {
             let LockHolder::Present(ix) = holder else {
                 chain.holders.push(holder);
@@ -164,6 +176,13 @@ impl<'a> Holders<'a> {
             if let Some(&start) = passed.get(&ix) {
                 chain.deadlock = path.split_off(start);
                 break;
+            }
+            if let Some(&earlier) = shown.get(&ix) {
+                if repeated == MOST_REPEATED {
+                    chain.continues_in = Some(earlier);
+                    break;
+                }
+                repeated += 1;
             }
             chain.holders.push(holder);
             passed.insert(ix, path.len());

@@ -1,29 +1,83 @@
 //! One ANR is often recorded several times in a bugreport: as a trace file, a drop box entry and a log message.
 
+use std::collections::HashMap;
+
 use super::model::{Dump, Entry, Facts, Snapshot, Source};
 use super::scene;
 
-impl Dump {
+/// Builds one dump out of several texts or sections.
+#[derive(Default)]
+pub struct Merger {
+    dump: Dump,
+    /// The entries to compare a new one with, so that it is not compared with them all.
+    by_clue: HashMap<Clue, Vec<usize>>,
+    /// None of this many entries is an ANR with stacks.
+    searched: usize,
+}
+
+/// What two records of one ANR have in common.
+#[derive(PartialEq, Eq, Hash)]
+enum Clue {
+    ErrorId(String),
+    Dumped(Option<u32>, String),
+    Pid(u32),
+    Name(String),
+    Logged(Option<String>, Option<u32>),
+}
+
+impl Merger {
+    pub fn onto(dump: Dump) -> Self {
+        let mut merger = Self { dump, ..Self::default() };
+        for at in 0..merger.dump.entries.len() {
+            merger.file(at);
+        }
+        merger
+    }
+
+    pub fn has_entries(&self) -> bool {
+        !self.dump.entries.is_empty()
+    }
+
     /// Adds another text of the same archive.
     pub fn absorb(&mut self, other: Dump) {
-        if self.entries.is_empty() && self.later.is_empty() {
-            *self = other;
+        if self.dump.entries.is_empty() && self.dump.later.is_empty() {
+            *self = Self::onto(other);
             return;
         }
         for entry in other.entries {
             self.add_unless_known(entry);
         }
-        self.transactions.extend(other.transactions);
+        let dump = &mut self.dump;
+        dump.transactions.extend(other.transactions);
         let is_anr_with_stacks = |entry: &Entry| entry.source.is_some() && !entry.is_only_a_moment;
-        if !self.entries.get(self.default_entry).is_some_and(is_anr_with_stacks) {
-            self.default_entry = self.entries.iter().rposition(is_anr_with_stacks).unwrap_or(self.default_entry);
+        if !dump.entries.get(dump.default_entry).is_some_and(is_anr_with_stacks) {
+            let last = (self.searched..dump.entries.len()).rfind(|&at| is_anr_with_stacks(&dump.entries[at]));
+            dump.default_entry = last.unwrap_or(dump.default_entry);
+            self.searched = dump.entries.len();
         }
     }
 
     pub fn add_unless_known(&mut self, entry: Entry) {
-        match self.entries.iter_mut().find(|known| known.is_same_anr(&entry)) {
+        let entries = &mut self.dump.entries;
+        let first_match = |clue| self.by_clue.get(clue)?.iter().copied().find(|&at| entries[at].is_same_anr(&entry));
+        let at = entry.clues_to_look_up().iter().filter_map(first_match).min().unwrap_or(entries.len());
+        match entries.get_mut(at) {
             Some(known) => known.complete_from(entry),
-            None => self.entries.push(entry),
+            None => entries.push(entry),
+        }
+        self.file(at);
+    }
+
+    pub fn finish(self) -> Dump {
+        self.dump
+    }
+
+    fn file(&mut self, at: usize) {
+        for clue in self.dump.entries[at].clues_to_file_under() {
+            let filed = self.by_clue.entry(clue).or_default();
+            if let Err(place) = filed.binary_search(&at) {
+                filed.insert(place, at);
+            }
         }
     }
 }
@@ -37,6 +91,35 @@ impl Entry {
         let facts = Facts { pid: subject.and_then(|subject| subject.pid), ..Facts::default() };
         let entry = Self { facts, source: Some(Source::Device), snapshots, is_only_a_moment: true, ..Self::default() };
         (!entry.snapshots.is_empty()).then_some(entry)
+    }
+
+    fn clues_to_file_under(&self) -> Vec<Clue> {
+        let mut clues = self.sure_clues();
+        match self.snapshots.first() {
+            Some(dumped) => {
+                clues.extend(dumped.pid.map(Clue::Pid).into_iter().chain(dumped.name.clone().map(Clue::Name)))
+            }
+            None if self.in_system_log => clues.push(Clue::Logged(self.facts.application.clone(), self.facts.pid)),
+            None => {}
+        }
+        clues
+    }
+
+    fn clues_to_look_up(&self) -> Vec<Clue> {
+        let Facts { application, pid, .. } = &self.facts;
+        let mut clues = self.sure_clues();
+        if self.snapshots.is_empty() {
+            clues.extend(pid.map(Clue::Pid).or_else(|| application.clone().map(Clue::Name)));
+        }
+        if self.snapshots.is_empty() && !self.in_system_log {
+            clues.extend([*pid, None].map(|pid| Clue::Logged(application.clone(), pid)));
+        }
+        clues
+    }
+
+    fn sure_clues(&self) -> Vec<Clue> {
+        let dumped = self.snapshots.first().and_then(|dumped| Some(Clue::Dumped(dumped.pid, dumped.time.clone()?)));
+        self.facts.error_id.clone().map(Clue::ErrorId).into_iter().chain(dumped).collect()
     }
 
     fn is_same_anr(&self, other: &Self) -> bool {

@@ -6,7 +6,7 @@ pub mod crowds;
 pub mod group;
 pub mod idle;
 mod line;
-mod merge;
+pub mod merge;
 pub mod model;
 mod paste;
 mod read;

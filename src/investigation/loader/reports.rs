@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::Loader;
 use crate::anr::group::{self, Sighting};
+use crate::anr::merge::Merger;
 use crate::anr::model::{Dump, Mistake};
 use crate::anr::scene::Choice;
 use crate::base::error::{Error, Result};
@@ -70,16 +71,17 @@ impl Loader<'_> {
     /// Reads a file that holds at least one ANR, though perhaps without stacks, and retraces it.
     fn read_dump(&self, path: &Path) -> Result<Dump> {
         let mappings = self.mappings()?;
-        let mut dump = Dump::default();
+        let mut merger = Merger::default();
         let mut is_blank = true;
         let mut leak_trace = None;
         let unread = input::for_each_text(path, |text| {
             is_blank &= text.trim_ascii().is_empty();
-            dump.absorb(anr::parse(text));
-            if dump.entries.is_empty() && leak_trace.is_none() {
+            merger.absorb(anr::parse(text));
+            if !merger.has_entries() && leak_trace.is_none() {
                 leak_trace = input::leak_trace::recognise(text);
             }
         })?;
+        let mut dump = merger.finish();
         if dump.entries.is_empty() {
             if let Some(error) = unread.into_iter().next() {
                 return Err(error);

@@ -220,6 +220,7 @@ fn chain_view(scene: &Scene, chain: &Chain, all: &[SharedThread]) -> ChainView {
         blocks_main: chain.blocks_main,
         inferred: chain.inferred,
         cycle: chain.is_cycle(),
+        continues_in: chain.continues_in,
         waiters: chain.waiters.iter().map(view).collect(),
         holders: chain.holders.iter().map(holder).collect(),
         root: chain.root.as_ref().map(view),

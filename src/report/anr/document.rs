@@ -184,7 +184,7 @@ impl AnrReport {
 
     fn place_section(&self) -> Section {
         let line = |placed: &super::PlacedFrame| {
-            let rivals = listing(placed.place.rivals.iter().map(lit), 4);
+            let rivals = placed.place.rivals_in_words(4, |path| lit(path));
             let caveat = if rivals.is_empty() { rivals } else { format!(" (a guess: {rivals} would fit too)") };
             let symbol = placed.frame.short();
             prose!("{}: {} on {}{caveat}", lit(placed.place.spot()), lit(symbol), lit(&placed.thread))
@@ -259,9 +259,10 @@ impl ChainView {
         lines
     }
 
-    /// Why the chain has no root.
+    /// Why the holders do not end at a root.
     pub fn ending(&self) -> Option<Prose> {
         Some(match (&self.root, self.missing_holder()) {
+            _ if self.continues_in.is_some() => "From there it goes on as an earlier chain does.".into(),
             (Some(_), _) => return None,
             (_, Some(tid)) => prose!("Held by thread {tid}, which is not in the dump."),
             _ if self.inferred => {

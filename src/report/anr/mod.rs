@@ -109,6 +109,8 @@ pub struct ChainView {
     pub deadlock: Vec<SharedThread>,
     /// Where each holder took the monitor that the thread before it waits for.
     pub taken_at: Vec<LockTaken>,
+    /// The index of the earlier chain that has the rest of its holders.
+    pub continues_in: Option<usize>,
 }
 
 #[derive(Clone, Debug, Serialize)]

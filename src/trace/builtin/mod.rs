@@ -11,17 +11,18 @@ mod frames;
 mod ftrace;
 mod packets;
 mod processes;
+mod stored;
 mod tracker;
 
 use event::{Event, EventKind};
-use packets::{Index, Stored};
+use packets::Index;
+use stored::Fetcher;
 use tracker::Tracker;
 
 use super::model::Trace;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
-use crate::input::{self, leak_trace};
-use crate::input::{Kind, Seekable};
+use crate::input::{self, Kind, Seekable, leak_trace};
 
 const BATCH_BYTES: usize = 1 << 20;
 /// The first byte of each packet: its field, with a length to follow.
@@ -46,7 +47,7 @@ pub fn read(file: &Seekable, progress: &Progress) -> Result<Trace> {
     let mut packets = std::mem::take(&mut index.events);
     packets.sort_by_key(|event| std::cmp::Reverse(event.key()));
     let mut window = Vec::new();
-    let mut buffer = Vec::new();
+    let mut fetcher = Fetcher::default();
     let mut done = 0;
     while done < index.bundles.len() || !packets.is_empty() {
         progress.advance("Reading the trace", done as u64, index.bundles.len() as u64)?;
@@ -54,14 +55,7 @@ pub fn read(file: &Seekable, progress: &Progress) -> Result<Trace> {
         // A window that cannot be emptied yet is left to double before it is sorted again.
         let enough = BATCH_BYTES.max(window.len() * 16);
         while let Some(bundle) = index.bundles.get(done).filter(|_| decoded < enough) {
-            let bytes = match &bundle.stored {
-                Stored::Inflated(bytes) => &bytes[..],
-                Stored::InFile { offset, length } => {
-                    buffer.resize(*length, 0);
-                    file.read_at(&mut buffer, *offset).map_err(unreadable)?;
-                    &buffer
-                }
-            };
+            let bytes = fetcher.bytes(&bundle.stored, file)?;
             ftrace::decode(bytes, bundle, &index, &mut tracker.trace, &mut window);
             decoded += bytes.len();
             done += 1;

@@ -1,7 +1,6 @@
 //! The first pass: where the ftrace bundles are, and everything outside them that says how to read them.
 
 use std::collections::BTreeSet;
-use std::io::Read;
 
 use rustc_hash::FxHashMap;
 
@@ -9,6 +8,7 @@ use super::clocks::{BOOTTIME, Clocks};
 use super::event::{Event, EventKind};
 use super::fields::{self, config, ftrace_stats, interned_data, packet, service_event, system_info};
 use super::ftrace::BundleSummary;
+use super::stored::{self, MOST_INFLATED, Span, Stored};
 use super::{OTHER_ENGINE, PACKET_TAG, unreadable};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -19,8 +19,11 @@ use crate::trace::wire::{Fields, Value, field, repeated};
 
 const CHUNK: usize = 1 << 20;
 /// Perfetto's own limit on a packet.
-const LARGEST_PACKET: usize = 256 << 20;
-const MOST_INFLATED: usize = 8 << 30;
+pub const LARGEST_PACKET: usize = 256 << 20;
+/// Of what comes out of compressed packets: the bundles past this are inflated again when their turn comes.
+const MOST_KEPT_BUNDLES: usize = 256 << 20;
+/// And a trace that needs more than this for the rest is refused.
+const MOST_KEPT: usize = 512 << 20;
 /// Packets that hold something which a detector could have used.
 const UNREAD: [(u32, &str); 5] = [
     (packet::HEAP_GRAPH, HEAP_GRAPH),
@@ -32,9 +35,22 @@ const UNREAD: [(u32, &str); 5] = [
 
 const HEAP_GRAPH: &str = "a Java heap graph";
 
-pub enum Stored {
-    InFile { offset: u64, length: usize },
-    Inflated(Box<[u8]>),
+/// Where a packet's bytes are. Adding an address in it to `base` gives an offset.
+#[derive(Clone, Copy)]
+struct Origin {
+    base: u64,
+    /// The compressed packet that the offset is into, if it is not into the file.
+    packed: Option<Span>,
+}
+
+impl Origin {
+    fn of(bytes: &[u8], offset: u64, packed: Option<Span>) -> Self {
+        Self { base: offset.wrapping_sub(bytes.as_ptr() as u64), packed }
+    }
+
+    fn span(self, part: &[u8]) -> Span {
+        Span { offset: self.base.wrapping_add(part.as_ptr() as u64), length: part.len() }
+    }
 }
 
 pub struct Bundle {
@@ -78,6 +94,8 @@ pub struct Index {
     packets: u32,
     latest: i64,
     inflated: usize,
+    kept_bundles: usize,
+    kept: usize,
     keeps_old_events: bool,
     has_lost_events: bool,
     is_cut: bool,
@@ -97,7 +115,7 @@ impl Index {
             file.read_at(&mut chunk, offset).map_err(unreadable)?;
             let mut fields = Fields(&chunk);
             for (_, packet) in fields.by_ref().filter(|(number, _)| *number == fields::trace::PACKET) {
-                index.packet(packet.bytes(), Some(offset.wrapping_sub(chunk.as_ptr() as u64)), trace)?;
+                index.packet(packet.bytes(), Origin::of(&chunk, offset, None), trace)?;
             }
             let used = chunk.len() - fields.0.len();
             if used == 0
@@ -117,8 +135,7 @@ impl Index {
         self.unread.contains(HEAP_GRAPH)
     }
 
-    /// `base` turns an address in the packet into an offset in the file; an inflated packet has none.
-    fn packet(&mut self, packet: &[u8], base: Option<u64>, trace: &mut Trace) -> Result<()> {
+    fn packet(&mut self, packet: &[u8], origin: Origin, trace: &mut Trace) -> Result<()> {
         self.packets = self.packets.saturating_add(1);
         let mut time = None;
         let mut clock = BOOTTIME;
@@ -142,8 +159,11 @@ impl Index {
         let table = self.table_of_sequence[&sequence];
         for (number, value) in Fields(packet) {
             let body = value.bytes();
+            if origin.packed.is_some() {
+                self.count_kept(number, body)?;
+            }
             match number {
-                packet::FTRACE_EVENTS => self.bundle(body, base, table),
+                packet::FTRACE_EVENTS => self.bundle(body, origin, table),
                 packet::PROCESS_TREE => self.keep(OrderedPacket::ProcessTree(body.into()), time, clock),
                 packet::FRAME_TIMELINE_EVENT => self.keep(OrderedPacket::FrameEvent(body.into()), time, clock),
                 packet::CLOCK_SNAPSHOT => self.clocks.add_snapshot(body),
@@ -156,7 +176,9 @@ impl Index {
                 packet::SERVICE_EVENT if field(body, service_event::TRACING_STARTED).number() != 0 => {
                     self.rules.started = time.unwrap_or(0);
                 }
-                packet::COMPRESSED_PACKETS if base.is_some() => self.inflate(body, trace)?,
+                packet::COMPRESSED_PACKETS if origin.packed.is_none() => {
+                    self.inflate(body, origin.span(body), trace)?
+                }
                 _ => self.unread.extend(UNREAD.iter().find(|(known, _)| *known == number).map(|(_, name)| *name)),
             }
         }
@@ -171,11 +193,26 @@ impl Index {
         }
     }
 
-    fn inflate(&mut self, packed: &[u8], trace: &mut Trace) -> Result<()> {
-        let mut inner = Vec::new();
-        self.damaged += usize::from(
-            flate2::read::ZlibDecoder::new(packed).take(LARGEST_PACKET as u64).read_to_end(&mut inner).is_err(),
-        );
+    fn count_kept(&mut self, field: u32, body: &[u8]) -> Result<()> {
+        self.kept += match field {
+            packet::FTRACE_EVENTS => size_of::<Bundle>(),
+            packet::PROCESS_TREE | packet::FRAME_TIMELINE_EVENT | packet::CLOCK_SNAPSHOT => {
+                body.len() + size_of::<Event>() + size_of::<OrderedPacket>()
+            }
+            _ => 0,
+        };
+        if self.kept > MOST_KEPT {
+            return Err(Error::new(
+                "its compressed packets take more than the limit of 512 MiB to index",
+                OTHER_ENGINE,
+            ));
+        }
+        Ok(())
+    }
+
+    fn inflate(&mut self, packed: &[u8], span: Span, trace: &mut Trace) -> Result<()> {
+        let (inner, is_whole) = stored::inflate(packed);
+        self.damaged += usize::from(!is_whole);
         self.inflated += inner.len();
         if inner.len() == LARGEST_PACKET || self.inflated > MOST_INFLATED {
             return Err(Error::new(
@@ -184,12 +221,12 @@ impl Index {
             ));
         }
         for packet in repeated(&inner, fields::trace::PACKET) {
-            self.packet(packet.bytes(), None, trace)?;
+            self.packet(packet.bytes(), Origin::of(&inner, 0, Some(span)), trace)?;
         }
         Ok(())
     }
 
-    fn bundle(&mut self, body: &[u8], base: Option<u64>, symbols: u32) {
+    fn bundle(&mut self, body: &[u8], origin: Origin, symbols: u32) {
         let Some(summary) = BundleSummary::of(body) else { return };
         self.has_lost_events |= summary.has_lost_events;
         if summary.has_driver_slices {
@@ -202,10 +239,16 @@ impl Index {
         }
         self.valid_from.entry(summary.cpu).or_insert((summary.valid_from, clock));
         self.latest = self.latest.max(self.clocks.on_boot_clock(clock, summary.last_time).unwrap_or(0));
-        let stored = base.map_or_else(
-            || Stored::Inflated(body.into()),
-            |base| Stored::InFile { offset: base.wrapping_add(body.as_ptr() as u64), length: body.len() },
-        );
+        let stored = match origin.packed {
+            None => Stored::InFile(origin.span(body)),
+            Some(packet) if self.kept_bundles >= MOST_KEPT_BUNDLES => {
+                Stored::Packed { packet, inside: origin.span(body) }
+            }
+            Some(_) => {
+                self.kept_bundles += body.len();
+                Stored::Inflated(body.into())
+            }
+        };
         self.bundles.push(Bundle { stored, first_time, clock, order: self.packets, symbols });
     }
 

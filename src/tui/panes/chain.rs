@@ -126,7 +126,9 @@ impl Tree<'_> {
                 self.waits(holder);
             }
         }
-        if chain.root.is_none() && chain.deadlock.is_empty() {
+        if chain.continues_in.is_some() {
+            self.rows.push(Row::caption(self.indent("").and(Role::Warning, "a thread of a chain above")));
+        } else if chain.root.is_none() && chain.deadlock.is_empty() {
             let who = chain.missing_holder().map_or("a thread that the file does not name".to_owned(), |tid| {
                 format!("thread {tid}, which is not in the dump")
             });
