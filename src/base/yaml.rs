@@ -37,3 +37,44 @@ pub fn lines_of<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = usize> 
 fn second_use(text: &str, key: &str, map_start: usize) -> Option<usize> {
     lines_of(text, key).filter(|&line| line >= map_start).nth(1)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::collection::{btree_map, vec};
+    use proptest::prelude::*;
+
+    use super::*;
+
+    type Settings = BTreeMap<String, Vec<String>>;
+
+    fn settings() -> impl Strategy<Value = Settings> {
+        btree_map("k[a-z_]{1,8}", vec("\\PC{0,12}", 0..3), 1..6)
+    }
+
+    proptest! {
+        #![proptest_config(crate::base::testing::seeded(256))]
+
+        #[test]
+        fn settings_come_back_with_either_line_end(settings in settings(), end in "\r?\n") {
+            let text = serde_yaml::to_string(&settings).unwrap().replace('\n', &end);
+            prop_assert_eq!(parse::<Settings>("a.yml", &text).unwrap(), settings);
+        }
+
+        #[test]
+        fn a_key_that_comes_twice_is_refused_at_its_second_line(settings in settings()) {
+            let text = serde_yaml::to_string(&settings).unwrap();
+            let twice = format!("{text}{}: []\n", settings.keys().next().unwrap());
+            let message = parse::<Settings>("a.yml", &twice).unwrap_err().to_string();
+            prop_assert!(message.starts_with(&format!("a.yml:{}:", text.lines().count() + 1)), "{}", message);
+        }
+
+        #[test]
+        fn any_mix_of_its_signs_loads_or_names_the_file(text in r#"([-:&*!|>?#,'"{}\[\] \t\na1]|<<|---){0,60}"#) {
+            if let Err(error) = parse::<Settings>("a.yml", &text) {
+                prop_assert!(error.to_string().starts_with("a.yml"), "{}", error);
+            }
+        }
+    }
+}

@@ -184,8 +184,14 @@ impl Jobs {
                 let console = self.console.clone();
                 let number = state.console.asked;
                 self.investigate(state, self.query.clone(), move |task| {
-                    let mut console = console.lock().unwrap_or_else(PoisonError::into_inner);
-                    Ok(Some(Message::Answer(number, query(&mut console, trace, &sql, task))))
+                    // It is taken out, so that the next query never waits for this one.
+                    let slot = || console.lock().unwrap_or_else(PoisonError::into_inner);
+                    let mut session = slot().take();
+                    let answer = query(&mut session, trace, &sql, task);
+                    if session.is_some() {
+                        *slot() = session;
+                    }
+                    Ok(Some(Message::Answer(number, answer)))
                 });
             }
             Job::Ticket { is_copied } => self.investigate(state, Progress::silent(), move |task| {

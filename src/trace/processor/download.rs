@@ -2,10 +2,12 @@
 
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
 use ureq::tls::{RootCerts, TlsConfig};
+use ureq::{Proxy, ProxyProtocol};
 
 use super::pin::{Build, ORIGIN, VERSION};
 use crate::base::error::{Error, Result};
@@ -35,23 +37,36 @@ pub fn ensure(build: &Build, mirror: Option<&str>, path: PathBuf, progress: &Pro
 
 fn fetch(build: &Build, url: &str, path: &Path, progress: &Progress) -> Result<(), Box<dyn std::error::Error>> {
     let host = url.parse::<ureq::http::Uri>()?.host().unwrap_or_default().to_owned();
-    let exempt = ["NO_PROXY", "no_proxy"].iter().find_map(|name| std::env::var(name).ok()).unwrap_or_default();
+    let variable = |name: &str| {
+        [name.to_owned(), name.to_lowercase()]
+            .iter()
+            .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
+    };
+    let is_direct = is_exempt(&host, &variable("NO_PROXY").unwrap_or_default());
     let agent: ureq::Agent = ureq::Agent::config_builder()
         .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_exempt(&host, &exempt)))
+        .proxy(if is_direct { None } else { proxy(url, variable, progress) })
         .timeout_connect(Some(Duration::from_secs(20)))
         .timeout_recv_response(Some(Duration::from_secs(30)))
         .timeout_global(Some(Duration::from_secs(900)))
         .build()
         .into();
-    let mut body = agent.get(url).call()?.into_body().into_reader().take(build.size + 1);
+    let (sender, pieces) = mpsc::channel();
+    let request = agent.get(url);
+    let most = build.size + 1;
+    // A read cannot be interrupted, so a stalled one is left behind on its thread.
+    let reader = std::thread::spawn(move || forward(request.call()?.into_body().into_reader().take(most), &sender));
     // The whole file is held until it is known to be right, so that no interruption can leave part of one behind.
     let mut bytes = Vec::new();
-    let mut buffer = [0; 64 << 10];
-    while let count @ 1.. = body.read(&mut buffer)? {
-        bytes.extend_from_slice(&buffer[..count]);
+    loop {
+        match pieces.recv_timeout(Duration::from_millis(50)) {
+            Ok(piece) => bytes.extend(piece),
+            Err(RecvTimeoutError::Timeout) => {}
+            Err(RecvTimeoutError::Disconnected) => break,
+        }
         progress.advance("Downloading trace_processor", bytes.len() as u64, build.size)?;
     }
+    reader.join().map_err(|_| "the download stopped")??;
     let found = hex::encode(Sha256::digest(&bytes));
     if found != build.sha256 {
         return Err(
@@ -70,6 +85,35 @@ fn fetch(build: &Build, url: &str, path: &Path, progress: &Progress) -> Result<(
         .into_temp_path()
         .persist(path)
         .or_else(|failure| if path.is_file() { Ok(()) } else { Err(failure.error) })?)
+}
+
+fn forward(mut body: impl Read, pieces: &Sender<Vec<u8>>) -> Result<(), ureq::Error> {
+    let mut buffer = [0; 64 << 10];
+    while let count @ 1.. = body.read(&mut buffer)? {
+        if pieces.send(buffer[..count].to_vec()).is_err() {
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// The variable of the address's own scheme goes first. One that cannot be used is named.
+fn proxy(url: &str, variable: impl Fn(&str) -> Option<String>, progress: &Progress) -> Option<Proxy> {
+    let own = if url.starts_with("https:") {
+        ["HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY"]
+    } else {
+        ["HTTP_PROXY", "ALL_PROXY", "HTTPS_PROXY"]
+    };
+    for name in own {
+        let Some(address) = variable(name) else { continue };
+        match Proxy::new(&address) {
+            Ok(proxy) if matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https) => return Some(proxy),
+            _ => {
+                progress.announce(&format!("{name} is passed over: only an HTTP proxy can be used, and no SOCKS one."))
+            }
+        }
+    }
+    None
 }
 
 /// ureq's own reading of NO_PROXY misses entries after a space, subdomains, and loopback.
@@ -145,6 +189,35 @@ mod tests {
             );
             assert_eq!(folder.path().read_dir().unwrap().count(), 0);
         }
+    }
+
+    #[test]
+    fn a_socks_address_hides_no_http_proxy_and_is_named_when_it_is_passed_over() {
+        let (sender, said) = mpsc::channel();
+        let progress = Progress::new(move |_| sender.send(()).unwrap());
+        for (other, is_said) in [("HTTPS_PROXY", false), ("HTTP_PROXY", true)] {
+            let variable = |name: &str| match name {
+                "ALL_PROXY" => Some("socks5://127.0.0.1:1".to_owned()),
+                _ => (name == other).then(|| "http://127.0.0.1:2".to_owned()),
+            };
+            assert_eq!(proxy(ORIGIN, variable, &progress).unwrap().port(), 2);
+            assert_eq!(said.try_recv().is_ok(), is_said);
+        }
+    }
+
+    #[test]
+    fn a_stalled_download_can_be_cancelled() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let mirror = format!("http://{}", listener.local_addr().unwrap());
+        let folder = tempfile::tempdir().unwrap();
+        let progress = Progress::silent();
+        let build = Build { platform: "test", size: 9, sha256: "" };
+        std::thread::scope(|scope| {
+            let download = scope.spawn(|| ensure(&build, Some(&mirror), folder.path().join("shell"), &progress));
+            let _unanswered = listener.accept().unwrap();
+            progress.cancel();
+            assert!(download.join().unwrap().unwrap_err().to_string().contains("cancelled"));
+        });
     }
 
     #[test]

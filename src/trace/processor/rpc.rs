@@ -2,9 +2,10 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{Child, ChildStdin, Command, Stdio};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, SyncSender};
 use std::sync::{Arc, Mutex};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use prost::Message;
@@ -72,7 +73,9 @@ pub struct Session {
     pub version: String,
     child: Child,
     guardian: Option<Child>,
-    input: ChildStdin,
+    /// They are written on a thread, since an engine that has stopped reading would hold a write up for good.
+    requests: Sender<Vec<u8>>,
+    writer: JoinHandle<()>,
     replies: Receiver<Rpc>,
     last_words: Arc<Mutex<String>>,
     sequence: i64,
@@ -101,6 +104,8 @@ impl Session {
         };
         let (sender, replies) = mpsc::sync_channel(4);
         std::thread::spawn(move || forward_replies(output, &sender));
+        let (requests, queued) = mpsc::channel();
+        let writer = std::thread::spawn(move || forward_requests(&queued, input));
         let last_words = Arc::new(Mutex::new(String::new()));
         let heard = last_words.clone();
         std::thread::spawn(move || keep_last_line(errors, &heard));
@@ -108,7 +113,8 @@ impl Session {
             version: String::new(),
             guardian: guardian(&child),
             child,
-            input,
+            requests,
+            writer,
             replies,
             last_words,
             sequence: 0,
@@ -186,7 +192,7 @@ impl Session {
     fn send(&mut self, method: Method, arguments: Rpc) -> Result<()> {
         let request = Rpc { seq: Some(self.sequence), request: Some(method as i32), ..arguments };
         self.sequence += 1;
-        self.input.write_all(&RpcStream { msg: vec![request] }.encode_to_vec()).map_err(|_| self.died())
+        self.requests.send(RpcStream { msg: vec![request] }.encode_to_vec()).map_err(|_| self.died())
     }
 
     fn receive(&mut self, progress: &Progress, patience: Option<Duration>) -> Result<Rpc> {
@@ -198,6 +204,7 @@ impl Session {
             }
             match self.replies.recv_timeout(Duration::from_millis(50)) {
                 Ok(reply) => break reply,
+                Err(RecvTimeoutError::Timeout) if self.writer.is_finished() => return Err(self.died()),
                 Err(RecvTimeoutError::Timeout) if patience.is_none_or(|patience| started.elapsed() < patience) => {}
                 Err(_) => return Err(self.died()),
             }
@@ -258,6 +265,14 @@ fn guardian(_: &Child) -> Option<Child> {
     None
 }
 
+fn forward_requests(requests: &Receiver<Vec<u8>>, mut input: impl Write) {
+    for request in requests {
+        if input.write_all(&request).is_err() {
+            return;
+        }
+    }
+}
+
 fn forward_replies(output: impl Read, sender: &SyncSender<Rpc>) {
     let mut output = BufReader::new(output);
     while let Some(reply) = read_reply(&mut output) {
@@ -308,4 +323,65 @@ fn cells(batch: &CellsBatch) -> Vec<Cell> {
 
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::Index;
+
+    use super::super::messages::QueryReply;
+    use super::*;
+
+    fn reply_of(row: &[Cell]) -> Vec<u8> {
+        let mut batch = CellsBatch::default();
+        for cell in row {
+            batch.cells.push(match cell {
+                Cell::Null => 1,
+                Cell::Integer(_) => cell_type::VARINT,
+                Cell::Real(_) => cell_type::FLOAT64,
+                Cell::Text(_) => cell_type::STRING,
+            });
+            match cell {
+                Cell::Null => {}
+                Cell::Integer(number) => batch.varint_cells.push(*number),
+                Cell::Real(number) => batch.float64_cells.push(*number),
+                Cell::Text(text) => batch.string_cells.get_or_insert_default().extend(text.bytes().chain([0])),
+            }
+        }
+        let query_result = Some(QueryReply { batch: vec![batch], ..QueryReply::default() });
+        RpcStream { msg: vec![Rpc { query_result, ..Rpc::default() }] }.encode_to_vec()
+    }
+
+    fn row() -> impl Strategy<Value = Vec<Cell>> {
+        let text = "\\PC{0,9}".prop_map(Cell::Text);
+        vec(
+            prop_oneof![Just(Cell::Null), any::<i64>().prop_map(Cell::Integer), (-1e9..1e9).prop_map(Cell::Real), text],
+            0..40,
+        )
+    }
+
+    proptest! {
+        #![proptest_config(crate::base::testing::seeded(256))]
+
+        #[test]
+        fn a_reply_gives_its_cells_back_and_a_cut_one_gives_nothing(row in row(), cut: Index) {
+            let bytes = reply_of(&row);
+            let reply = read_reply(&mut &bytes[..]).unwrap();
+            prop_assert_eq!(cells(&reply.query_result.unwrap().batch[0]), row);
+            prop_assert!(read_reply(&mut &bytes[..cut.index(bytes.len())]).is_none());
+        }
+
+        #[test]
+        fn a_damaged_reply_keeps_its_rows_whole(row in row(), edits in vec(any::<(Index, u8)>(), 1..5)) {
+            let mut bytes = reply_of(&row);
+            for (at, byte) in edits {
+                *at.get_mut(&mut bytes) = byte;
+            }
+            for batch in read_reply(&mut &bytes[..]).and_then(|reply| reply.query_result).unwrap_or_default().batch {
+                prop_assert_eq!(cells(&batch).len(), batch.cells.len());
+            }
+        }
+    }
 }
