@@ -102,7 +102,7 @@ pub enum Update {
 impl Traces {
     /// Main, then the threads that it waited for, then those that they waited for.
     pub fn threads_of(&self, run: usize) -> Vec<ThreadIx> {
-        let all = self.report.all_rows().flat_map(|(_, row)| &row.occurrences);
+        let all = self.report.shown_rows().flat_map(|(_, row)| &row.occurrences);
         let occurrences: Vec<_> = all.filter(|it| it.run == run).collect();
         let mut threads: Vec<_> = self.runs[run].main.into_iter().collect();
         let mut next = 0;

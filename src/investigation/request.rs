@@ -1,6 +1,7 @@
 //! What the user asked to have read, and with which settings.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Evidence;
 use super::copies::{Copy, Keeping};
@@ -19,7 +20,6 @@ use crate::trace::engine::Engine;
 use crate::trace::processor::{Binary, Custom};
 use crate::trace::runs::RunSettings;
 use crate::trace::toolchain::EngineName;
-use std::sync::Arc;
 
 /// The flags that every command takes.
 #[derive(Default)]

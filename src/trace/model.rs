@@ -268,8 +268,25 @@ impl Trace {
     }
 
     pub fn main_thread(&self, process: ProcessIx) -> Option<ThreadIx> {
-        let mains = self.threads_of(process).filter(|(_, thread)| thread.tid == self.process(process).pid);
-        mains.max_by_key(|(_, thread)| thread.slices.len() + thread.states.len()).map(|(index, _)| index)
+        self.main_among(self.threads_of(process).map(|(thread, _)| thread))
+    }
+
+    /// Of one process's threads.
+    pub fn main_among(&self, threads: impl IntoIterator<Item = ThreadIx>) -> Option<ThreadIx> {
+        let is_main = |thread: &Thread| thread.process.is_some_and(|process| self.process(process).pid == thread.tid);
+        let mains = threads.into_iter().filter(|&thread| is_main(self.thread(thread)));
+        mains.max_by_key(|&thread| self.thread(thread).slices.len() + self.thread(thread).states.len())
+    }
+
+    /// For work on every process, where [`Self::threads_of`] would go through all threads each time.
+    pub fn threads_by_process(&self) -> Vec<Vec<ThreadIx>> {
+        let mut threads = vec![Vec::new(); self.processes.len()];
+        for thread in ThreadIx::up_to(self.threads.len()) {
+            if let Some(process) = self.thread(thread).process {
+                threads[process].push(thread);
+            }
+        }
+        threads
     }
 
     /// From the first thing in the model to the last.

@@ -1,5 +1,7 @@
 //! Running the detectors on one trace, and merging what they found over several runs of a scenario.
 
+use std::collections::HashMap;
+
 use super::detectors::{Detector, Needs, Observation, Overrides, Tally};
 use super::model::{Interval, Process, ThreadIx, Trace};
 use super::scope::{Anchors, Scope};
@@ -80,15 +82,17 @@ pub fn missing(runs: &[Run], detector: usize) -> Option<Needs> {
 /// Joins the runs' rows by their locations. Where a run has several of one location, they pair off in order.
 pub fn merge(runs: &[Run], detector: usize) -> Vec<Merged<'_>> {
     let mut groups: Vec<Vec<(usize, &Observation)>> = Vec::new();
+    let mut group_of = HashMap::new();
     for (index, run) in runs.iter().enumerate() {
+        let mut seen: HashMap<&str, usize> = HashMap::new();
         for found in run.observations[detector].iter().flatten() {
-            let has_room = |group: &&mut Vec<(usize, &Observation)>| {
-                group[0].1.location == found.location && group.iter().all(|(run, _)| *run != index)
-            };
-            match groups.iter_mut().find(has_room) {
-                Some(group) => group.push((index, found)),
-                None => groups.push(vec![(index, found)]),
+            let turn = seen.entry(&found.location).or_default();
+            *turn += 1;
+            let group = *group_of.entry((&found.location, *turn)).or_insert(groups.len());
+            if group == groups.len() {
+                groups.push(Vec::new());
             }
+            groups[group].push((index, found));
         }
     }
     let mut merged = Vec::new();

@@ -208,8 +208,9 @@ fn obvious_process(trace: &Trace) -> Result<(ProcessIx, &'static str)> {
     if let Some(frozen) = having(&|process| trace.anrs.iter().any(|anr| is_about(anr, trace.process(process)))) {
         return Ok((frozen, "the trace records its ANR"));
     }
-    let starts = |process| {
-        trace.main_thread(process).is_some_and(|main| {
+    let threads = trace.threads_by_process();
+    let starts = |process: ProcessIx| {
+        trace.main_among(threads[process].iter().copied()).is_some_and(|main| {
             trace.thread(main).slices.iter().any(|slice| slice.end != LATEST && trace.name(slice) == "bindApplication")
         })
     };

@@ -5,13 +5,13 @@
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
+use Site::{Field, RootOf};
 use rustc_hash::FxHashSet;
 
 use super::device::Device;
 use super::roots::Round;
 use crate::code::names;
 use crate::heap::hprof::Root;
-use Site::{Field, RootOf};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Site<'a> {

@@ -67,6 +67,10 @@ fn warning(caveat: &Caveat) -> Prose {
         Caveat::OtherEngine => "The reports were made with different engines.".into(),
         Caveat::SingleRun => "One side has a single run, so there is no spread to tell noise by.".into(),
         Caveat::RanOnOneSide { detector } => prose!("{} ran on one side only, so it is left out.", lit(detector)),
+        Caveat::CutRows { detector } => prose!(
+            "One report has only the longest rows of {}, so shorter ones are not compared. Save it again to compare all.",
+            lit(detector)
+        ),
         Caveat::OtherThresholds { detector } => {
             prose!("{} ran with different thresholds, so rows may come and go for that alone.", lit(detector))
         }

@@ -1,9 +1,9 @@
 //! The trace report as a document and as findings.
 
-use super::{CodeView, DetectorView, RowIx, RowView, TraceReport};
+use super::{CodeView, DetectorView, MOST_SHOWN, RowIx, RowView, TraceReport};
 use crate::base::text::{Prose, counted, listing, lit, prose};
 use crate::base::units::duration_of_ms;
-use crate::report::document::{Document, Section, code, left, right};
+use crate::report::document::{Document, Section, code, left, more, right};
 use crate::report::finding::{Finding, FindingKey, Rank, Target};
 use crate::trace::detectors::{Measures, RowWords, Severity};
 
@@ -14,7 +14,7 @@ impl TraceReport {
         let detector_of = |(at, _): RowIx| self.detectors[at].detector;
         let is_worth_a_title =
             |(index, row): &(RowIx, &RowView)| detector_of(*index).severity != Severity::Lead || row.total_ms > 0.0;
-        let candidates = self.all_rows().filter(is_worth_a_title).map(|(index, _)| index);
+        let candidates = self.shown_rows().filter(is_worth_a_title).map(|(index, _)| index);
         match candidates.min_by_key(|index| detector_of(*index).severity) {
             Some(index) => self.sentence(index),
             None => prose!(
@@ -37,7 +37,9 @@ impl TraceReport {
     }
 
     pub fn document(&self) -> Document {
-        let sections = self.detectors.iter().map(|detector| self.section(detector, usize::MAX));
+        let sections = self.detectors.iter().map(|detector| {
+            self.section(detector, MOST_SHOWN).paragraphs(more(detector.rows.len(), MOST_SHOWN, "row"))
+        });
         let silent = self
             .detectors
             .iter()
@@ -107,7 +109,7 @@ impl TraceReport {
 
     /// The longest row of each detector that found something, then the traces themselves.
     pub fn findings(&self) -> Vec<Finding> {
-        let mut firsts: Vec<_> = self.all_rows().filter(|((_, at), _)| *at == 0).take(MOST_FINDINGS).collect();
+        let mut firsts: Vec<_> = self.shown_rows().filter(|((_, at), _)| *at == 0).take(MOST_FINDINGS).collect();
         firsts.sort_by_key(|((detector, _), _)| self.detectors[*detector].detector.severity);
         let mut findings: Vec<_> = firsts.into_iter().map(|(index, row)| self.finding(index, row)).collect();
         let title = prose!("{} of {}", counted(self.traces.len(), "trace"), lit(&self.process));

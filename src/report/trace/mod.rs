@@ -22,6 +22,9 @@ use crate::trace::detectors::{self, Detector, Thresholds};
 use crate::trace::runs::{self, Merged, Occurrence, Run, RunSettings};
 use crate::trace::toolchain::Toolchain;
 
+/// Of each detector. The JSON has all its rows.
+const MOST_SHOWN: usize = 20;
+
 #[derive(Debug, Serialize)]
 pub struct TraceReport {
     pub schema: u32,
@@ -32,6 +35,8 @@ pub struct TraceReport {
     pub pid: u32,
     pub window: Window,
     pub detectors: Vec<DetectorView>,
+    /// Always true. A saved report without it has only the twenty longest rows of each run.
+    pub has_all_rows: bool,
     /// Guesses, and what was not read or was lost.
     pub notes: Vec<Prose>,
 }
@@ -133,19 +138,19 @@ impl TraceReport {
                 end_anchor: settings.anchors.end.clone(),
             },
             detectors: views,
+            has_all_rows: true,
             notes,
         })
     }
 
     pub fn rows(&self, id: &str) -> impl Iterator<Item = (RowIx, &RowView)> {
-        self.all_rows().filter(move |((detector, _), _)| self.detectors[*detector].id == id)
+        self.shown_rows().filter(move |((detector, _), _)| self.detectors[*detector].id == id)
     }
 
-    pub fn all_rows(&self) -> impl Iterator<Item = (RowIx, &RowView)> {
-        self.detectors
-            .iter()
-            .enumerate()
-            .flat_map(|(detector, view)| view.rows.iter().enumerate().map(move |(at, row)| ((detector, at), row)))
+    pub fn shown_rows(&self) -> impl Iterator<Item = (RowIx, &RowView)> {
+        self.detectors.iter().enumerate().flat_map(|(detector, view)| {
+            view.rows.iter().take(MOST_SHOWN).enumerate().map(move |(at, row)| ((detector, at), row))
+        })
     }
 
     pub fn row(&self, (detector, at): RowIx) -> Option<&RowView> {

@@ -44,8 +44,10 @@ pub struct MainThread {
 impl ProbeReport {
     pub fn new(trace: &Trace, toolchain: Toolchain, only: Option<&str>) -> Result<Self> {
         let has_scheduling = trace.threads.iter().any(|thread| !thread.states.is_empty());
+        let threads_by_process = trace.threads_by_process();
         let view = |process: ProcessIx| {
-            let main = trace.main_thread(process).map(|main| trace.thread(main));
+            let threads = &threads_by_process[process];
+            let main = trace.main_among(threads.iter().copied()).map(|main| trace.thread(main));
             let finished = || main.into_iter().flat_map(|main| main.states.windows(2));
             let time = |is_counted: fn(SchedState) -> bool| {
                 has_scheduling.then(|| {
@@ -58,13 +60,12 @@ impl ProbeReport {
                 sleeping_ns: time(|state| state == SchedState::Sleeping),
                 slices: main.map_or(0, |main| main.slices.len()),
             };
-            let threads = trace.threads_of(process).count();
-            let slices = trace.threads_of(process).map(|(_, thread)| thread.slices.len()).sum();
+            let slices = threads.iter().map(|&thread| trace.thread(thread).slices.len()).sum();
             ProcessView {
                 pid: trace.process(process).pid,
                 name: trace.process(process).name.clone(),
                 main_thread,
-                threads,
+                threads: threads.len(),
                 slices,
             }
         };

@@ -28,8 +28,6 @@ use super::scope::Scope;
 use crate::base::text::{Prose, prose};
 use crate::code::frame::JavaFrame;
 
-const MOST_ROWS: usize = 20;
-
 pub const ALL: [Detector; 15] = [
     anr::DETECTOR,
     anr_risk::DETECTOR,
@@ -177,14 +175,13 @@ impl Detector {
         Thresholds(self.thresholds.iter().map(chosen).collect())
     }
 
-    /// The longest rows, or what the trace would have had to record.
+    /// Its rows, the longest first, or what the trace would have had to record.
     pub fn run(&self, scope: &Scope, overrides: &Overrides) -> Result<Vec<Observation>, Needs> {
         if let Some(&missing) = self.needs.iter().find(|needs| !needs.is_met(scope)) {
             return Err(missing);
         }
         let mut rows = (self.rule)(scope, &self.thresholds(overrides));
         rows.sort_by_key(|row| Reverse(row.tally.total));
-        rows.truncate(MOST_ROWS);
         Ok(rows)
     }
 }

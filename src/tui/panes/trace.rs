@@ -32,7 +32,7 @@ pub fn rows(traces: &Traces) -> Table {
             Column::number("Runs"),
             Column::wide("Where"),
         ],
-        rows: report.all_rows().map(row).collect(),
+        rows: report.shown_rows().map(row).collect(),
         footer: if unrecorded > 0 { format!("no data for {}", counted(unrecorded, "detector")) } else { String::new() },
         ..Table::because("No detector found anything in the window.")
     }

@@ -144,8 +144,8 @@ fn keep_viewport(state: &mut State, new: &Traces) {
         new.paths.iter().position(|path| path == was)
     };
     let same_row = |row: usize| {
-        let ((detector, _), was) = old.as_ref()?.report.all_rows().nth(row)?;
-        new.report.all_rows().position(|((other, _), is)| other == detector && is.location == was.location)
+        let ((detector, _), was) = old.as_ref()?.report.shown_rows().nth(row)?;
+        new.report.shown_rows().position(|((other, _), is)| other == detector && is.location == was.location)
     };
     let mut whole = Viewport::default();
     whole.frame(new.runs[0].window);
