@@ -50,7 +50,6 @@ impl Look {
             true_colour,
             ascii: self.ascii,
             mouse: self.mouse,
-            editor: config.editor.clone(),
         })
     }
 }

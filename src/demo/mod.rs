@@ -69,8 +69,7 @@ pub fn write(root: &Path, is_changed: bool) -> Result<Vec<PathBuf>> {
 /// The demo as an investigation, with the engine and the notes of `base`.
 pub fn request(base: &Request) -> Result<Request> {
     let open = |root: PathBuf| {
-        let mut request =
-            Request { root, engine: base.engine.clone(), store: base.store.clone(), ..Request::default() };
+        let mut request = base.elsewhere(root);
         request.add(&refresh(&request.root)?, Keeping::Recent)?;
         // It is always on offer, so it is no recent investigation.
         Ok(Request { named: Vec::new(), ..request })

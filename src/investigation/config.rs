@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use serde_yaml::Value;
 
+use super::trust::{Program, Setting};
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, resolve};
 use crate::base::yaml;
@@ -29,10 +30,20 @@ pub struct Config {
     pub ignored: Ignored,
     pub anchors: Anchors,
     pub overrides: Overrides,
-    pub tp_binary: Option<Custom>,
-    pub tp_mirror: Option<String>,
     theme: Option<String>,
     keymap: Option<String>,
+    pub tools: Tools,
+    /// As they are without the files that came with the checkout.
+    pub own_tools: Tools,
+    /// Those of `tools` that the checkout names, until the user has been asked.
+    pub unconfirmed: Vec<Program>,
+}
+
+/// The settings that name a program, or where to get one.
+#[derive(Clone, Debug, Default)]
+pub struct Tools {
+    pub tp_binary: Option<Custom>,
+    pub tp_mirror: Option<String>,
     /// A command with `{file}` and `{line}` in it.
     pub editor: Option<String>,
 }
@@ -108,9 +119,11 @@ impl Config {
         let local = project.as_deref().and_then(Path::parent).or(root).map(|folder| folder.join("local.yml"));
         let user = files::config_folder().map(|folder| folder.join("config.yml"));
         let mut config = Self::default();
-        let layers = [user.filter(|path| path.is_file()), project, local.filter(|path| path.is_file())];
-        for path in layers.into_iter().flatten() {
-            config.add(path)?;
+        if let Some(path) = user.filter(|path| path.is_file()) {
+            config.add(path, false)?;
+        }
+        for path in [project, local.filter(|path| path.is_file())].into_iter().flatten() {
+            config.add(path, named.is_none())?;
         }
         Ok(config)
     }
@@ -150,7 +163,7 @@ impl Config {
         Ok(())
     }
 
-    fn add(&mut self, path: PathBuf) -> Result<()> {
+    fn add(&mut self, path: PathBuf, came_with_checkout: bool) -> Result<()> {
         let name = path.display().to_string();
         let bytes = std::fs::read(&path).map_err(|error| Error::reading(&name, &error))?;
         let text = input::decode(&bytes);
@@ -181,14 +194,39 @@ impl Config {
             path: resolve(folder, &binary),
             source: "toolchain.tp_binary",
             named_in: Some(input::file_name(&path)),
+            came_with_checkout,
         };
-        set(&mut self.tp_binary, toolchain.tp_binary.map(custom));
-        set(&mut self.tp_mirror, toolchain.tp_mirror);
         set(&mut self.theme, ui.theme.map(name_or_file));
         set(&mut self.keymap, ui.keymap.map(name_or_file));
-        set(&mut self.editor, ui.editor);
+        let tools =
+            Tools { tp_binary: toolchain.tp_binary.map(custom), tp_mirror: toolchain.tp_mirror, editor: ui.editor };
+        if came_with_checkout {
+            self.doubt(&tools, &path);
+        } else {
+            self.own_tools.add(tools.clone());
+        }
+        self.tools.add(tools);
         self.files.push(path);
         Ok(())
+    }
+
+    fn doubt(&mut self, tools: &Tools, file: &Path) {
+        let absolute = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let binary = tools.tp_binary.as_ref().map(|custom| absolute(&custom.path).display().to_string());
+        for (setting, command) in [(Setting::TraceProcessor, binary), (Setting::Editor, tools.editor.clone())] {
+            if let Some(command) = command {
+                self.unconfirmed.retain(|program| program.setting != setting);
+                self.unconfirmed.push(Program { file: absolute(file), setting, command });
+            }
+        }
+    }
+}
+
+impl Tools {
+    fn add(&mut self, stronger: Self) {
+        set(&mut self.tp_binary, stronger.tp_binary);
+        set(&mut self.tp_mirror, stronger.tp_mirror);
+        set(&mut self.editor, stronger.editor);
     }
 }
 

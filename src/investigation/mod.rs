@@ -11,6 +11,7 @@ pub mod outputs;
 mod request;
 mod task;
 mod topics;
+pub mod trust;
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;

@@ -7,6 +7,7 @@ use super::Evidence;
 use super::copies::{Copy, Keeping};
 use super::gather::{self, Found};
 use super::offers::Opened;
+use super::trust::{Program, Setting};
 use crate::anr::scene::Choice;
 use crate::anr::{self};
 use crate::base::error::{Error, Result};
@@ -14,7 +15,7 @@ use crate::base::files;
 use crate::base::progress::Progress;
 use crate::base::text::listing;
 use crate::input::{self, Kind, Seekable};
-use crate::investigation::config::Config;
+use crate::investigation::config::{Config, Tools};
 use crate::investigation::notes::Store;
 use crate::trace::engine::Engine;
 use crate::trace::processor::{Binary, Custom};
@@ -22,13 +23,26 @@ use crate::trace::runs::RunSettings;
 use crate::trace::toolchain::EngineName;
 
 /// The flags that every command takes.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Flags {
     pub root: PathBuf,
     pub mapping: Option<PathBuf>,
     pub auto_mapping: bool,
     pub engine: Option<EngineName>,
     pub tp_binary: Option<PathBuf>,
+}
+
+impl Flags {
+    /// A flag goes before a variable, and that before the config.
+    fn engine(&self, tools: &Tools) -> Engine {
+        let flagged = self.tp_binary.clone().map(Custom::flagged);
+        let mirror = std::env::var("DEFROST_TP_MIRROR").ok().filter(|mirror| !mirror.is_empty());
+        let binary = Binary {
+            custom: flagged.or_else(|| tools.tp_binary.clone()),
+            mirror: mirror.or_else(|| tools.tp_mirror.clone()),
+        };
+        Engine::choose(self.engine, binary)
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -39,6 +53,7 @@ pub struct Request {
     /// The path that was added last while the workbench ran. If it is a report, it is the one to open.
     pub added: Option<PathBuf>,
     pub root: PathBuf,
+    pub flags: Flags,
     pub config: Config,
     pub choice: Choice,
     pub mapping: Option<PathBuf>,
@@ -52,22 +67,48 @@ pub struct Request {
 }
 
 impl Request {
-    /// With no evidence yet. A flag goes before a variable, and that before the config.
+    /// With no evidence yet.
     pub fn new(flags: Flags, config: Config) -> Self {
-        let flagged = flags.tp_binary.map(|path| Custom { path, source: "--tp-binary", named_in: None });
-        let mirror = std::env::var("DEFROST_TP_MIRROR").ok().filter(|mirror| !mirror.is_empty());
-        let binary = Binary {
-            custom: flagged.or_else(|| config.tp_binary.clone()),
-            mirror: mirror.or_else(|| config.tp_mirror.clone()),
-        };
         Self {
-            root: flags.root,
-            config,
-            mapping: flags.mapping,
+            root: flags.root.clone(),
+            mapping: flags.mapping.clone(),
             auto_mapping: flags.auto_mapping,
-            engine: Engine::choose(flags.engine, binary),
+            engine: flags.engine(&config.tools),
             store: Store { folder: files::data_folder() },
+            config,
+            flags,
             ..Self::default()
+        }
+    }
+
+    /// For another project, with nothing of this one's but the user's own programs.
+    pub fn elsewhere(&self, root: PathBuf) -> Self {
+        let mut request = Self { root, flags: self.flags.clone(), store: self.store.clone(), ..Self::default() };
+        request.config.own_tools = self.config.own_tools.clone();
+        request.config.tools = self.config.own_tools.clone();
+        request.engine = self.flags.engine(&request.config.tools);
+        request
+    }
+
+    /// The checkout's program, if that is the one that would run.
+    pub fn unconfirmed(&self, setting: Setting) -> Option<Program> {
+        if setting == Setting::TraceProcessor && self.flags.tp_binary.is_some() {
+            return None;
+        }
+        self.config.unconfirmed.iter().find(|program| program.setting == setting).cloned()
+    }
+
+    /// A program that may not run gives way to the user's own.
+    pub fn decide(&mut self, setting: Setting, may_run: bool) {
+        let config = &mut self.config;
+        config.unconfirmed.retain(|program| program.setting != setting);
+        match setting {
+            _ if may_run => {}
+            Setting::Editor => config.tools.editor.clone_from(&config.own_tools.editor),
+            Setting::TraceProcessor => {
+                config.tools.tp_binary.clone_from(&config.own_tools.tp_binary);
+                self.engine = self.flags.engine(&config.tools);
+            }
         }
     }
 
@@ -184,7 +225,12 @@ impl Request {
 
     /// A nearby or recent investigation, with its own checkout's config.
     pub fn reopen(&self, Opened { paths, root }: Opened) -> Result<Self> {
-        let mut request = Self { config: Config::load(Some(&root), None)?, root, ..self.clone() };
+        let mut request = self.clone();
+        if gather::identity(&root) != gather::identity(&self.root) {
+            request.config = Config::load(Some(&root), None)?;
+            request.engine = self.flags.engine(&request.config.tools);
+        }
+        request.root = root;
         request.add(&paths, Keeping::Recent)?;
         Ok(request)
     }

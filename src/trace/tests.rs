@@ -143,7 +143,7 @@ fn lines_about(trace: &Trace, pid: u32) -> Vec<String> {
 #[ignore = "needs a trace_processor and real traces; .ci/run gives it both"]
 fn both_engines_give_the_same_model_and_the_same_findings() {
     let variable = |name| std::path::PathBuf::from(std::env::var_os(name).expect(name));
-    let custom = Custom { path: variable("DEFROST_TEST_TP_BINARY"), source: "--tp-binary", named_in: None };
+    let custom = Custom::flagged(variable("DEFROST_TEST_TP_BINARY"));
     let reference = Engine { name: EngineName::TraceProcessor, binary: Binary { custom: Some(custom), mirror: None } };
     let progress = Progress::silent();
     let real = crate::input::expand(&[variable("DEFROST_TEST_TRACES")])

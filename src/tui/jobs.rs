@@ -1,11 +1,12 @@
-//! Work that must not hold a key up. Jobs report through one channel. Those that read run on threads; those that
-//! write run at once, so that they have ended before a quit that follows them.
+//! Work that must not hold a key up. Jobs run on threads and report through channels. Those that write a ticket, a
+//! picture or markers run at once, so that they have ended before a quit that follows them.
 
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
+use std::time::Duration;
 
 use super::highlight::{self, SourceText};
 use super::state::State;
@@ -20,8 +21,9 @@ use crate::heap::explore::view::ObjectView;
 use crate::heap::graph::ObjectIx;
 use crate::heap::leaks::reference::Holder;
 use crate::investigation::loader::save_picture;
-use crate::investigation::notes::{Edit, Topic};
+use crate::investigation::notes::{Store, Topic, merge};
 use crate::investigation::offers::{self, Opened};
+use crate::investigation::trust::{self, Program};
 use crate::investigation::{Audience, Task, outputs};
 use crate::report::leaks;
 use crate::report::mark::MarkReport;
@@ -49,7 +51,14 @@ pub enum Job {
         trace: PathBuf,
         sql: String,
     },
-    Note(Topic, Edit),
+    Mark(Topic, bool),
+    /// Whether the program may run.
+    Remember(Program, bool),
+    Note {
+        topic: Topic,
+        base: String,
+        text: String,
+    },
     Ticket {
         is_copied: bool,
     },
@@ -64,7 +73,10 @@ pub enum Job {
 
 pub struct Jobs {
     sender: Sender<Message>,
-    pub messages: Receiver<Message>,
+    messages: Receiver<Message>,
+    /// What became of notes must be heard even after other evidence has been opened.
+    note_sender: Sender<Message>,
+    note_messages: Receiver<Message>,
     running: Vec<JoinHandle<()>>,
     loader: Progress,
     query: Progress,
@@ -77,15 +89,22 @@ pub struct Jobs {
 impl Jobs {
     pub fn new() -> Self {
         let (sender, messages) = mpsc::channel();
+        let (note_sender, note_messages) = mpsc::channel();
         Self {
             sender,
             messages,
+            note_sender,
+            note_messages,
             running: Vec::new(),
             loader: Progress::silent(),
             query: Progress::silent(),
             console: Arc::default(),
             newest_source: Arc::default(),
         }
+    }
+
+    pub fn next_message(&self) -> Option<Message> {
+        self.note_messages.try_recv().or_else(|_| self.messages.try_recv()).ok()
     }
 
     pub fn is_busy(&mut self) -> bool {
@@ -194,15 +213,27 @@ impl Jobs {
                     Ok(Some(Message::Answer(number, answer)))
                 });
             }
-            Job::Ticket { is_copied } => self.investigate(state, Progress::silent(), move |task| {
-                // Another workbench may have written notes since these were read.
-                for (sha256, notes) in &mut task.known.notes {
-                    if let Ok(stored) = task.request.store.read(sha256) {
-                        *notes = stored;
+            Job::Ticket { is_copied } => {
+                let unsaved = state.drafts.iter().filter(|draft| !draft.is_saved());
+                let unsaved: Vec<_> =
+                    unsaved.map(|draft| (draft.topic.clone(), merge::without_cursor(&draft.text))).collect();
+                self.investigate(state, Progress::silent(), move |task| {
+                    // Another workbench may have written notes since these were read.
+                    for (sha256, notes) in &mut task.known.notes {
+                        if let Ok(stored) = task.request.store.read(sha256) {
+                            *notes = stored;
+                        }
                     }
-                }
-                Ok(Some(Message::Ticket { ticket: Ticket::of(&task.known, task.request), is_copied }))
-            }),
+                    for (topic, text) in unsaved {
+                        if let Some(notes) = task.known.notes.get_mut(&topic.sha256) {
+                            let note = notes.entry(topic.key).or_default();
+                            note.about = topic.about;
+                            note.text = text;
+                        }
+                    }
+                    Ok(Some(Message::Ticket { ticket: Ticket::of(&task.known, task.request), is_copied }))
+                })
+            }
             Job::PlanMarkers => self.investigate(state, Progress::silent(), |task| {
                 let Some((report, checkout)) = task.known.anr().zip(task.known.checkout.as_ref()) else {
                     return Ok(None);
@@ -221,13 +252,19 @@ impl Jobs {
                     send(mark::apply(checkout, &plan).map_or_else(Message::Failed, done));
                 }
             }
-            Job::Note(topic, edit) => send(
-                state
-                    .request
-                    .store
-                    .change(&topic, edit)
-                    .map_or_else(Message::Failed, |notes| Message::Notes(topic.sha256, notes)),
-            ),
+            Job::Remember(program, may_run) => {
+                self.store(state, move |store| match trust::remember(store.folder.as_deref(), program, may_run) {
+                    Ok(()) => Message::Done("The answer is remembered.".to_owned()),
+                    Err(error) => Message::Failed(error),
+                })
+            }
+            Job::Mark(topic, marked) => self.store(state, move |store| {
+                store.mark(&topic, marked).map_or_else(Message::Failed, |notes| Message::Notes(topic.sha256, notes))
+            }),
+            Job::Note { topic, base, text } => self.store(state, move |store| {
+                let written = store.write(&topic, &base, &text);
+                Message::Written(topic, written)
+            }),
             Job::Save { path, text, may_overwrite } => send(match outputs::check(&path, state.request.inputs()) {
                 Ok(()) if path.exists() && !may_overwrite => Message::Exists(path),
                 checked => match checked.and_then(|()| files::write_whole(&path, text.as_bytes())) {
@@ -240,6 +277,19 @@ impl Jobs {
 
     fn spawn(&mut self, work: impl FnOnce() + Send + 'static) {
         self.running.push(std::thread::spawn(work));
+    }
+
+    /// A write is given a moment, so that the next key or the ticket finds it done. A slow one is left to go on.
+    fn store(&mut self, state: &State, work: impl FnOnce(&Store) -> Message + Send + 'static) {
+        const MOMENT: Duration = Duration::from_millis(20);
+        let store = state.request.store.clone();
+        let sender = self.note_sender.clone();
+        let (running, ended) = mpsc::channel::<()>();
+        self.spawn(move || {
+            drop(sender.send(work(&store)));
+            drop(running);
+        });
+        let _ = ended.recv_timeout(MOMENT);
     }
 
     fn investigate(

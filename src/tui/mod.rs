@@ -72,7 +72,7 @@ impl TerminalSession {
             // Asked before the channel is drained, so that a job's last message cannot be slept through.
             let was_busy = self.app.jobs.is_busy();
             let mut effects = Vec::new();
-            while let Ok(message) = self.app.jobs.messages.try_recv() {
+            while let Some(message) = self.app.jobs.next_message() {
                 effects.extend(self.app.receive(message));
                 is_stale = true;
             }
@@ -88,8 +88,8 @@ impl TerminalSession {
             }
             for effect in effects {
                 match effect {
-                    Effect::Quit => return Ok(Ok(())),
-                    Effect::Fail(error) => return Ok(Err(error)),
+                    Effect::Quit => return Ok(self.app.close()),
+                    Effect::Fail(error) => return Ok(self.app.close().and(Err(error))),
                     other => self.perform(other)?,
                 }
             }
@@ -124,7 +124,7 @@ impl TerminalSession {
             }
             Effect::Edit(path, line) => {
                 self.guard
-                    .lend(|| editor::open(state.settings.editor.as_deref(), &path, line))?
+                    .lend(|| editor::open(state.request.config.tools.editor.as_deref(), &path, line))?
                     .unwrap_or_else(|error| state.complain(error));
                 self.app.receive(update::Message::Source(path, highlight::SourceText::Requested));
             }

@@ -2,14 +2,17 @@
 
 use std::path::PathBuf;
 
-use tui_textarea::{CursorMove, TextArea};
+use tui_textarea::{CursorMove, DataCursor, TextArea};
 
 use super::action::Action;
 use super::styled::{Styled, styled};
 use super::table::fuzzy;
 use super::theme::Role;
+use super::update::Effect;
 use crate::anr::scene::Choice;
 use crate::investigation::notes::Topic;
+use crate::investigation::notes::merge::{CURSOR, without_cursor};
+use crate::investigation::trust::Program;
 use crate::source::mark::Plan;
 use crate::ticket::Ticket;
 
@@ -19,6 +22,7 @@ pub enum Overlay {
     Page(Page),
     Note(NoteEditor),
     Ticket(Preview),
+    Question(Box<Question>),
 }
 
 /// What choosing or confirming does.
@@ -122,8 +126,34 @@ impl Page {
 pub struct NoteEditor {
     pub topic: Topic,
     pub input: Box<TextArea<'static>>,
-    /// The text as the store last had it.
-    pub saved: String,
+}
+
+impl NoteEditor {
+    pub fn new(topic: Topic, with_cursor: &str) -> Self {
+        let (before, after) = with_cursor.split_once(CURSOR).unwrap_or((with_cursor, ""));
+        let mut input = text_area(&format!("{before}{}", without_cursor(after)));
+        let row = before.matches('\n').count();
+        let column = before.chars().rev().take_while(|&c| c != '\n').count();
+        if let (Ok(row), Ok(column)) = (row.try_into(), column.try_into()) {
+            input.move_cursor(CursorMove::Jump(row, column));
+        }
+        Self { topic, input }
+    }
+
+    pub fn with_cursor(&self) -> String {
+        let DataCursor(row, column) = self.input.cursor();
+        let mut lines = self.input.lines().to_vec();
+        let at = lines[row].chars().take(column).map(char::len_utf8).sum();
+        lines[row].insert(at, CURSOR);
+        lines.join("\n")
+    }
+}
+
+/// Whether to run a program that the checkout names. What needs the answer waits in it.
+pub struct Question {
+    pub page: Page,
+    pub program: Program,
+    pub waiting: Effect,
 }
 
 /// The ticket's markdown, beside the list of its parts.

@@ -14,7 +14,7 @@ use super::panes::{Pane, View};
 use super::table::{Cursor, Listing, Row};
 use super::theme::{Role, Theme};
 use super::timeline::{Lane, Viewport};
-use crate::base::error::Result;
+use crate::base::error::{Error, Result};
 use crate::heap::explore::list::{ObjectList, Selection};
 use crate::heap::explore::view::ObjectView;
 use crate::heap::graph::ObjectIx;
@@ -22,7 +22,9 @@ use crate::heap::leaks::paths::PathIx;
 use crate::heap::leaks::reference::Holder;
 use crate::heap::series::ClassSeries;
 use crate::investigation::notes::Topic;
+use crate::investigation::notes::merge::without_cursor;
 use crate::investigation::offers::Offer;
+use crate::investigation::trust::Program;
 use crate::investigation::{Investigation, Request};
 use crate::report::anr::{FrameView, ThreadView};
 use crate::report::finding::Finding;
@@ -38,7 +40,6 @@ pub struct Settings {
     pub true_colour: bool,
     pub ascii: bool,
     pub mouse: bool,
-    pub editor: Option<String>,
 }
 
 /// Where the user is. History is a list of these.
@@ -83,6 +84,28 @@ impl Console {
     }
 }
 
+/// A note that is being edited, or that the store does not have yet.
+pub struct Draft {
+    pub topic: Topic,
+    /// The text as the store last had it.
+    pub base: String,
+    /// With its cursor.
+    pub text: String,
+    /// The text that is being written. One write at a time, so that each has the right base.
+    pub sent: Option<String>,
+    pub failure: Option<Error>,
+}
+
+impl Draft {
+    pub fn is_saved(&self) -> bool {
+        without_cursor(&self.text) == self.base
+    }
+
+    pub fn is_on(&self, topic: &Topic) -> bool {
+        self.topic.sha256 == topic.sha256 && self.topic.key == topic.key
+    }
+}
+
 #[derive(Default)]
 pub struct State {
     pub settings: Settings,
@@ -100,6 +123,9 @@ pub struct State {
     pub lanes: Vec<Vec<Lane>>,
     pub console: Console,
     pub offers: Vec<Offer>,
+    pub drafts: Vec<Draft>,
+    /// To the last question about a program, until it has been handed to a job.
+    pub answer: Option<(Program, bool)>,
     /// The evidence came from inside the workbench, which then stays open if it cannot be read.
     pub was_started_empty: bool,
     /// With the user's choice of parts and title, while it is being exported.

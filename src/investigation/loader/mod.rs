@@ -99,10 +99,10 @@ impl<'a> Loader<'a> {
 
     /// A command says so at once.
     fn set_aside(&self, error: Error) {
-        match self.caller {
-            Caller::Command => self.progress.announce(&error.to_string()),
-            Caller::Investigation => self.set_aside.lock().unwrap_or_else(PoisonError::into_inner).push(error),
+        if self.caller == Caller::Command {
+            self.progress.announce(&error.to_string());
         }
+        self.set_aside.lock().unwrap_or_else(PoisonError::into_inner).push(error);
     }
 
     /// A dump or a trace.

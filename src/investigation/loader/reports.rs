@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
-use super::Loader;
+use super::{Caller, Loader};
 use crate::anr::group::{self, Sighting};
 use crate::anr::merge::Merger;
 use crate::anr::model::{Dump, Mistake};
@@ -48,6 +48,13 @@ impl Loader<'_> {
                 Ok(found) => sightings.extend(found),
                 Err(error) => unread.push(Unread::new(input::name_of(path), &error)),
             }
+        }
+        // The workbench and the ticket list these themselves.
+        if self.caller == Caller::Command {
+            let mut others = self.take_set_aside();
+            others.extend(self.request.passed_over.iter().cloned());
+            others.sort_by(|a, b| a.file().cmp(&b.file()));
+            unread.extend(others.iter().map(|error| Unread::new(error.file().unwrap_or_default().to_owned(), error)));
         }
         Ok(GroupReport::new(group::by_fingerprint(sightings), unread))
     }

@@ -3,6 +3,7 @@
 //! Every change is read, merged and written under a lock, so two workbenches lose nothing. A file that does not read
 //! as a known version is never written to.
 
+pub mod merge;
 pub mod version_1;
 
 use std::collections::BTreeMap;
@@ -40,15 +41,6 @@ pub struct Topic {
     pub about: String,
 }
 
-pub enum Edit {
-    Mark(bool),
-    /// `base` is the text that the user was editing.
-    Write {
-        base: String,
-        text: String,
-    },
-}
-
 #[derive(Clone, Debug, Default)]
 pub struct Store {
     /// The user's data folder, if there is one.
@@ -65,7 +57,26 @@ impl Store {
     }
 
     /// Returns all of that evidence's notes as they now are, with any that another workbench has written.
-    pub fn change(&self, topic: &Topic, edit: Edit) -> Result<Notes> {
+    pub fn mark(&self, topic: &Topic, marked: bool) -> Result<Notes> {
+        self.change(topic, |note| note.marked = marked)
+    }
+
+    /// Stores our edit of `base`, with whatever else has been stored since. Also returns that text, with our cursor.
+    pub fn write(&self, topic: &Topic, base: &str, text: &str) -> Result<(Notes, String)> {
+        if merge::without_cursor(text) == base {
+            let notes = self.read(&topic.sha256)?;
+            let merged = merge::merged(base, text, notes.get(&topic.key).map_or("", |note| &note.text));
+            return Ok((notes, merged));
+        }
+        let mut merged = String::new();
+        let notes = self.change(topic, |note| {
+            merged = merge::merged(base, text, &note.text);
+            note.text = merge::without_cursor(&merged);
+        })?;
+        Ok((notes, merged))
+    }
+
+    fn change(&self, topic: &Topic, edit: impl FnOnce(&mut Note)) -> Result<Notes> {
         let path = self
             .path(&topic.sha256)
             .ok_or_else(|| Error::new("there is no folder to keep notes in", "Set HOME or XDG_DATA_HOME."))?;
@@ -73,25 +84,11 @@ impl Store {
         let mut notes = read(&path)?;
         let note = notes.entry(topic.key.clone()).or_default();
         note.about.clone_from(&topic.about);
-        match edit {
-            Edit::Mark(marked) => note.marked = marked,
-            Edit::Write { base, text } => note.text = merged(&base, text, &note.text),
-        }
+        edit(note);
         notes.retain(|_, note| note.marked || !note.text.is_empty());
         let file = File { version: VERSION, notes };
         files::write_json(&path, &file)?;
         Ok(file.notes)
-    }
-}
-
-/// Our edit of `base`, with whatever else has been stored since.
-fn merged(base: &str, ours: String, stored: &str) -> String {
-    if stored == base || ours.contains(stored) {
-        ours
-    } else if !base.is_empty() && stored.contains(base) {
-        stored.replacen(base, &ours, 1)
-    } else {
-        format!("{stored}\n{ours}")
     }
 }
 
@@ -115,10 +112,9 @@ mod tests {
     }
 
     fn write(store: &Store, key: &str, base: &str, text: &str) -> Result<Notes> {
-        store.change(
-            &Topic { sha256: "ab".into(), key: key.into(), about: String::new() },
-            Edit::Write { base: base.into(), text: text.into() },
-        )
+        store
+            .write(&Topic { sha256: "ab".into(), key: key.into(), about: String::new() }, base, text)
+            .map(|(notes, _)| notes)
     }
 
     #[test]
@@ -138,7 +134,7 @@ mod tests {
         std::fs::write(store.path("ab").unwrap(), stored).unwrap();
         let note = store.read("ab").unwrap()[key].clone();
         assert_eq!((note.marked, note.text.as_str()), (true, "Never unregistered."));
-        store.change(&Topic { sha256: "ab".into(), key: key.into(), about: note.about }, Edit::Mark(true)).unwrap();
+        store.mark(&Topic { sha256: "ab".into(), key: key.into(), about: note.about }, true).unwrap();
         assert_eq!(std::fs::read_to_string(store.path("ab").unwrap()).unwrap(), stored);
     }
 

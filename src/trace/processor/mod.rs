@@ -7,6 +7,7 @@ pub mod pin;
 mod rpc;
 
 use std::path::PathBuf;
+use std::sync::Once;
 
 pub use model::model_of;
 pub use rpc::{Cell, QueryResult, Session};
@@ -31,6 +32,8 @@ pub struct Custom {
     pub source: &'static str,
     /// The config file that names it.
     pub named_in: Option<String>,
+    /// That file was found in the checkout, and is not the user's own choice.
+    pub came_with_checkout: bool,
 }
 
 impl Binary {
@@ -57,7 +60,14 @@ impl Binary {
     }
 
     fn start(&self, progress: &Progress) -> Result<Session> {
-        Session::start(&self.locate(progress)?, progress)
+        static ANNOUNCED: Once = Once::new();
+        let path = self.locate(progress)?;
+        if let Some(custom) = self.custom.as_ref().filter(|custom| custom.came_with_checkout) {
+            ANNOUNCED.call_once(|| {
+                progress.announce(&format!("running {}, which {} names", path.display(), custom.origin()))
+            });
+        }
+        Session::start(&path, progress)
     }
 
     /// An engine with the trace loaded, ready for queries.
@@ -79,6 +89,10 @@ impl Binary {
 }
 
 impl Custom {
+    pub fn flagged(path: PathBuf) -> Self {
+        Self { path, source: "--tp-binary", named_in: None, came_with_checkout: false }
+    }
+
     pub fn origin(&self) -> String {
         self.named_in.as_ref().map_or_else(|| self.source.to_owned(), |file| format!("{} in {file}", self.source))
     }

@@ -111,6 +111,7 @@ fn overlay_hints(state: &State, overlay: &Overlay) -> Vec<(String, &'static str)
     match overlay {
         Overlay::Menu(_) => fixed(&[("type", "to narrow"), ("up down", "move"), ("enter", "choose"), ("esc", "close")]),
         Overlay::Prompt(_) => Vec::new(),
+        Overlay::Question(_) => fixed(&[("y", "run it"), ("n", "never"), ("esc", "not now")]),
         Overlay::Note(_) => fixed(&[("type", "and it is saved"), ("esc", "done")]),
         Overlay::Ticket(_) => {
             let words = [

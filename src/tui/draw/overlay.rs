@@ -33,6 +33,7 @@ impl Canvas<'_> {
             Overlay::Prompt(prompt) => self.prompt(prompt, footer),
             Overlay::Page(page) => self.page(page),
             Overlay::Note(editor) => self.note(editor),
+            Overlay::Question(question) => self.page(&question.page),
             Overlay::Ticket(preview) => self.ticket(preview),
         }
     }
@@ -72,13 +73,14 @@ impl Canvas<'_> {
     }
 
     fn note(&mut self, editor: &NoteEditor) {
+        let has_failed = self.state.drafts.iter().any(|draft| draft.is_on(&editor.topic) && draft.failure.is_some());
         let area = centred(self.state.screen, 90, 12);
         self.clear(area);
         self.frame(
             area,
             true,
             styled(Role::Title, "Note").and(Role::Muted, " · ").and(Role::Text, &editor.topic.about),
-            Default::default(),
+            [Styled::default(), styled(Role::Danger, if has_failed { "not saved" } else { "" })],
         );
         if !area.is_empty() {
             editor.input.render(layout::inside(area), self.buffer);

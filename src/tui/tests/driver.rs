@@ -70,10 +70,10 @@ impl Driver {
     fn finish_jobs(&mut self) {
         loop {
             let was_busy = self.app.jobs.is_busy();
-            match self.app.jobs.messages.try_recv() {
-                Ok(message) => self.effects.extend(self.app.receive(message)),
-                Err(_) if was_busy => std::thread::sleep(std::time::Duration::from_millis(1)),
-                Err(_) => return,
+            match self.app.jobs.next_message() {
+                Some(message) => self.effects.extend(self.app.receive(message)),
+                None if was_busy => std::thread::sleep(std::time::Duration::from_millis(1)),
+                None => return,
             }
         }
     }

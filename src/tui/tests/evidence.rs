@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::driver::Driver;
-use crate::investigation::notes::{Edit, Topic};
+use crate::investigation::notes::Topic;
 use crate::report::finding::FindingKey;
 use crate::tui::panes::{Pane, View};
 
@@ -144,7 +144,7 @@ fn a_note_of_version_1_on_a_group_stays_on_that_group() {
     assert!(matches!(second.key, FindingKey::Group { .. }));
     let topic = state.investigation.topic_of_finding(&second).unwrap();
     let old = Topic { key: "finding/7 of 28 ANRs: words that have since changed".into(), ..topic };
-    let notes = state.request.store.change(&old, Edit::Mark(true)).unwrap();
+    let notes = state.request.store.mark(&old, true).unwrap();
     state.investigation.notes.insert(old.sha256, notes);
     let is_marked = |row| state.topic(Pane::Findings, row).is_some_and(|it| state.investigation.note(&it).is_some());
     assert_eq!([0, 1, 2].map(is_marked), [false, true, false]);

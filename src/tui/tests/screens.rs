@@ -217,8 +217,7 @@ fn a_trace_finding_moves_the_timeline_which_zooms_and_pans() {
 #[test]
 fn the_sql_console_shows_an_error_in_place_and_recalls_its_history() {
     let mut demo = Driver::demo(160, 45);
-    demo.app.state.request.engine.binary.custom =
-        Some(crate::trace::processor::Custom { path: "absent".into(), source: "--tp-binary", named_in: None });
+    demo.app.state.request.engine.binary.custom = Some(crate::trace::processor::Custom::flagged("absent".into()));
     demo.press("S")
         .paste("SELECT 1")
         .press("enter")
@@ -232,8 +231,7 @@ fn the_sql_console_shows_an_error_in_place_and_recalls_its_history() {
 fn the_sql_console_shows_rows_and_survives_a_mistake() {
     let mut demo = Driver::demo(160, 45);
     let path = std::env::var_os("DEFROST_TEST_TP_BINARY").unwrap().into();
-    demo.app.state.request.engine.binary.custom =
-        Some(crate::trace::processor::Custom { path, source: "--tp-binary", named_in: None });
+    demo.app.state.request.engine.binary.custom = Some(crate::trace::processor::Custom::flagged(path));
     demo.press("S").paste("SELECT nothing_such FROM slice").press("enter").shows(&["no such column"]);
     demo.press("S")
         .paste("SELECT name, dur FROM slice ORDER BY dur DESC")

@@ -1,6 +1,6 @@
 //! What each action does when no overlay is open.
 
-use super::{Effect, lists, menus, navigate, ticket, trace};
+use super::{Effect, lists, menus, navigate, notes, trace};
 use crate::tui::action::Action;
 use crate::tui::jobs::Job;
 use crate::tui::overlay::{Prompt, Purpose};
@@ -55,8 +55,8 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
             return Some(Effect::Run(Job::Ticket { is_copied: action == Action::CopyTicket }));
         }
         Action::AddFile => state.overlay = Some(Prompt::open(Purpose::AddFile, "")),
-        Action::Mark => return ticket::mark(state),
-        Action::Annotate => ticket::annotate(state),
+        Action::Mark => return notes::mark(state),
+        Action::Annotate => return notes::annotate(state),
         Action::Jump => trace::jump(state),
         Action::Copy => return selection_text(state).map(Effect::Copy),
         Action::Edit => return edit(state),

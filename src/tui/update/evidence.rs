@@ -17,7 +17,7 @@ use crate::tui::panes::{Pane, View};
 use crate::tui::state::{Position, State};
 use crate::tui::timeline::{self, Viewport};
 
-/// Starts afresh on this evidence, or with none on the list of offers. Only the settings are kept.
+/// Starts afresh on this evidence, or with none on the list of offers. Settings and unsaved notes are kept.
 pub fn begin(state: &mut State, request: Request) -> Effect {
     let is_empty = request.evidence.is_empty();
     let settings = std::mem::take(&mut state.settings);
@@ -27,6 +27,7 @@ pub fn begin(state: &mut State, request: Request) -> Effect {
         settings,
         was_started_empty,
         screen: state.screen,
+        drafts: std::mem::take(&mut state.drafts),
         loading: (!is_empty).then(|| "Reading".to_owned()),
         ..State::default()
     };

@@ -6,10 +6,12 @@ mod lists;
 mod menus;
 mod mouse;
 mod navigate;
+pub mod notes;
 mod objects;
 mod overlay;
 mod ticket;
 mod trace;
+pub mod trust;
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -31,7 +33,7 @@ use crate::heap::explore::view::ObjectView;
 use crate::heap::graph::ObjectIx;
 use crate::heap::holdings::Holdings;
 use crate::heap::leaks::reference::Holder;
-use crate::investigation::notes::Notes;
+use crate::investigation::notes::{Notes, Topic};
 use crate::investigation::offers::Offer;
 use crate::investigation::{Request, Update};
 use crate::report::mark::MarkReport;
@@ -60,6 +62,8 @@ pub enum Message {
     Answer(u64, Result<QueryReport>),
     /// All the notes under one SHA-256.
     Notes(String, Notes),
+    /// With the note as it was stored.
+    Written(Topic, Result<(Notes, String)>),
     Ticket {
         ticket: Ticket,
         is_copied: bool,
@@ -144,7 +148,8 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
             state.notice = None;
         }
         Message::Answer(..) => {}
-        Message::Notes(sha256, notes) => ticket::take_notes(state, sha256, notes),
+        Message::Notes(sha256, notes) => notes::take_notes(state, &sha256, notes),
+        Message::Written(topic, written) => effect = notes::take_written(state, &topic, written),
         Message::Ticket { ticket, is_copied: true } => effect = Some(Effect::Copy(ticket.render())),
         Message::Ticket { ticket, .. } => {
             state.ticket = Some(ticket);
@@ -175,6 +180,7 @@ fn settle(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
         state.sources.insert(path.clone(), SourceText::Requested);
         jobs.push(Job::Source(path));
     }
+    jobs.extend(state.answer.take().map(|(program, may_run)| Job::Remember(program, may_run)));
     lists::refresh(state);
     lists::keep_selections_in_view(state);
     effect.into_iter().chain(jobs.into_iter().map(Effect::Run)).collect()

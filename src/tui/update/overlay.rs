@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::{Effect, actions, lists, navigate, ticket};
+use super::{Effect, actions, lists, navigate, notes, ticket, trust};
 use crate::base::files;
 use crate::base::text::printable;
 use crate::ticket::{LONGEST_TITLE, Ticket};
@@ -20,7 +20,8 @@ pub fn key(state: &mut State, overlay: Overlay, key: KeyEvent) -> Option<Effect>
     match overlay {
         Overlay::Menu(menu) => menu_key(state, menu, key),
         Overlay::Prompt(prompt) => prompt_key(state, prompt, key),
-        Overlay::Note(editor) => ticket::note_key(state, editor, key),
+        Overlay::Note(editor) => notes::key(state, editor, key),
+        Overlay::Question(question) => trust::key(state, *question, key),
         Overlay::Ticket(preview) => ticket::preview_key(state, preview, key),
         Overlay::Page(page) => page_action(state, page, state.settings.keymap.action(key.into())),
     }
@@ -31,7 +32,7 @@ pub fn paste(state: &mut State, text: &str) -> Option<Effect> {
         editor
             .input
             .insert_str(text.replace("\r\n", "\n").split(['\n', '\r']).map(printable).collect::<Vec<_>>().join("\n"));
-        return ticket::keep(state, editor);
+        return notes::keep(state, editor);
     }
     match &mut state.overlay {
         Some(Overlay::Menu(menu)) => menu.query.extend(printable(text).chars().take(200)),
