@@ -1,15 +1,4 @@
-use std::io::{Cursor, Write};
-
 use crate::support::*;
-
-fn zip(members: &[(&str, &str)]) -> Vec<u8> {
-    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
-    for (name, text) in members {
-        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
-        zip.write_all(text.as_bytes()).unwrap();
-    }
-    zip.finish().unwrap().into_inner()
-}
 
 #[test]
 fn gzip_and_utf16_give_the_same_report() {

@@ -13,9 +13,11 @@ mod anr_threads;
 mod anr_verdict;
 mod archives;
 mod conventions;
+mod folders;
 mod group;
 mod heap;
 mod heap_objects;
+mod limits;
 mod manual;
 mod mapping;
 mod mark;
@@ -23,6 +25,8 @@ mod mark;
 mod pty;
 mod real_heaps;
 mod released;
+#[cfg(unix)]
+mod strangers;
 mod support;
 #[cfg(unix)]
 mod terminal;

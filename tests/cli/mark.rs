@@ -47,3 +47,29 @@ fn nothing_is_written_through_a_link_out_of_the_root() {
     assert_has(sandbox.out(APPLY), &["outside the root"]);
     assert!(!text_of(outside).contains("defrost:mark"));
 }
+
+#[test]
+fn a_hard_link_stays_one_file() {
+    let sandbox = Sandbox::with_demo();
+    let before = sandbox.read(INDEX);
+    std::fs::hard_link(sandbox.path(INDEX), sandbox.path("twin")).unwrap();
+    sandbox.out(APPLY);
+    assert!(sandbox.read("twin").contains("defrost:mark"));
+    sandbox.out(&["mark", "--remove"]);
+    assert_eq!([sandbox.read("twin"), sandbox.read(INDEX)], [before.as_str(); 2]);
+}
+
+#[cfg(unix)]
+#[test]
+fn markers_behind_a_link_are_removed_inside_the_root_and_fail_the_run_outside_it() {
+    for (target, exit) in [("ignored/Index.kt", 0), ("../Index.kt", 1)] {
+        let sandbox = Sandbox::with_demo();
+        sandbox.out(APPLY);
+        sandbox.write(".gitignore", "ignored/").write(target, sandbox.read(INDEX));
+        std::fs::remove_file(sandbox.path(INDEX)).unwrap();
+        std::os::unix::fs::symlink(sandbox.path(target), sandbox.path(INDEX)).unwrap();
+        let run = sandbox.run(&["mark", "--remove"]);
+        assert_eq!((run.exit, sandbox.read(target).contains("defrost:mark")), (exit, exit == 1));
+        assert_has(run.out, &[INDEX]);
+    }
+}

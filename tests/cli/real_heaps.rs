@@ -49,6 +49,8 @@ fn shadowed_fields_cleaners_headers_and_swap_are_as_ahat_and_android_have_them()
     let classes = &sandbox.json(&["heap", &headers, "--diff-by", "bytes"])["classes"];
     assert_eq!(json!([classes[0]["bytes"], classes[1]["bytes"]]), json!([[1600], [412]]));
     let (first, last) = (case("meminfo-swap-1.txt"), case("meminfo-swap-2.txt"));
-    let report = sandbox.json(&["heap", &headers, &headers, "--native-context", &first, "--native-context", &last]);
+    sandbox.write("later.hprof", std::fs::read(&headers).unwrap());
+    let report =
+        sandbox.json(&["heap", &headers, "later.hprof", "--native-context", &first, "--native-context", &last]);
     assert_eq!(report["native_context"]["growing"], "native_heap");
 }

@@ -51,6 +51,10 @@ impl Sandbox {
         self
     }
 
+    pub fn bytes(&self, path: &str) -> Vec<u8> {
+        std::fs::read(self.path(path)).unwrap()
+    }
+
     pub fn read(&self, path: &str) -> String {
         std::fs::read_to_string(self.path(path)).unwrap()
     }
@@ -84,6 +88,13 @@ impl Sandbox {
 
     pub fn json(&self, args: &[&str]) -> Value {
         serde_json::from_str(&self.out(&[args, &["--json"]].concat())).unwrap()
+    }
+
+    /// Runs git in the working directory, with arguments that have no spaces.
+    pub fn git(&self, line: &str) {
+        let mut git = Command::new("git");
+        git.args(line.split(' ')).current_dir(self.path("")).env_clear().envs(self.environment());
+        assert!(git.status().unwrap().success(), "{line}");
     }
 
     /// Checks for exit 2 and one message that holds all of `words`.
@@ -164,4 +175,13 @@ pub fn serve_once(status: &'static str) -> String {
         write!(stream, "HTTP/1.1 {status}\r\nContent-Length: 0\r\n\r\n")
     });
     address
+}
+
+pub fn zip(members: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
+    let mut zip = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (name, contents) in members {
+        zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        std::io::Write::write_all(&mut zip, contents.as_ref()).unwrap();
+    }
+    zip.finish().unwrap().into_inner()
 }

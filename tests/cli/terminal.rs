@@ -5,7 +5,7 @@ use portable_pty::CommandBuilder;
 use crate::pty::Pty;
 use crate::support::*;
 
-fn start(sandbox: &Sandbox, args: &[&str], variables: &[(&str, &str)]) -> Pty {
+pub fn start(sandbox: &Sandbox, args: &[&str], variables: &[(&str, &str)]) -> Pty {
     Pty::start(command(BINARY, sandbox, args, variables), 160, 45)
 }
 
@@ -145,4 +145,32 @@ fn ctrl_z_gives_the_shell_its_terminal_back_until_fg() {
         .press("\u{1a}")
         .until(|screen, _| !screen.alternate_screen() && screen.contents().contains("Stopped"));
     pty.press("fg\r").shows("▶ 23").press("q").until(|screen, _| !screen.alternate_screen());
+}
+
+#[test]
+fn two_workbenches_on_one_note_keep_both_peoples_words_once_and_as_text() {
+    let sandbox = Sandbox::with_demo();
+    let [mut one, mut other] = [(); 2].map(|()| start(&sandbox, &["evidence/anr.txt"], &[]));
+    let stored = |words: &str| sandbox.out(&["export", "evidence/anr.txt"]).contains(words);
+    for pty in [&mut one, &mut other] {
+        pty.shows("▶ 23").press("a").shows("it is saved");
+    }
+    one.press("the ").until(|_, _| stored("> the"));
+    other.press("the @").until(|_, _| stored("> the `@`"));
+    one.press("List<Message>").until(|_, _| stored("Message>"));
+    other.press("name").until(|_, _| stored("\n\n> the `List<Message>`\n> the `@name`\n\n"));
+}
+
+#[test]
+fn a_held_lock_stops_no_key_and_the_unsaved_note_is_given_back() {
+    let sandbox = Sandbox::with_demo();
+    let mut pty = start(&sandbox, &["evidence/anr.txt"], &[]);
+    pty.shows("▶ 23").press("m").shows("★");
+    let files = sandbox.home().join(".local/share/defrost/notes").read_dir().unwrap();
+    let lock = files.map(|file| file.unwrap().path()).find(|path| path.extension().is_some_and(|it| it == "lock"));
+    let lock = std::fs::File::open(lock.unwrap()).unwrap();
+    lock.lock().unwrap();
+    pty.press("aheld up").shows("held up").press("\u{1b}").until(|screen, _| !screen.contents().contains("held up"));
+    pty.press("a").shows("held up").press("\u{3}").ends_restored(2);
+    pty.shows("could not be saved").shows("held up");
 }

@@ -110,16 +110,7 @@ fn source_links_name_the_commit_and_not_the_credentials() {
         "-c user.name=a -c user.email=a@example.com commit -qm a",
         "remote add origin https://me:hunter2@github.com/plume/mail.git",
     ] {
-        let mut git = std::process::Command::new("git");
-        assert!(
-            git.args(step.split(' '))
-                .current_dir(sandbox.path(""))
-                .env_clear()
-                .envs(sandbox.environment())
-                .status()
-                .unwrap()
-                .success()
-        );
+        sandbox.git(step);
     }
     let ticket = sandbox.out(&["export", REPORT]);
     assert_has(&ticket, &["](https://github.com/plume/mail/blob/", "/data/SearchIndex.kt#L23)"]);
