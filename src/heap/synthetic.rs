@@ -44,6 +44,7 @@ struct Declared {
     size: u32,
     fields: Vec<(u32, Type)>,
     statics: Vec<(u32, Value)>,
+    can_be_unloaded: bool,
 }
 
 impl HeapBuilder {
@@ -82,6 +83,7 @@ impl HeapBuilder {
                 size: 8,
                 fields: Vec::new(),
                 statics: Vec::new(),
+                can_be_unloaded: false,
             });
             self.classes.len() - 1
         })
@@ -198,13 +200,22 @@ impl HeapBuilder {
         self.classes[class].size = size;
     }
 
+    /// The class is then no root, as a plugin's is not.
+    #[cfg(test)]
+    pub fn let_unload(&mut self, class: &str) {
+        let class = self.class(class);
+        self.classes[class].can_be_unloaded = true;
+    }
+
     /// The classes follow their instances, in a segment of their own, as they can on Android.
     pub fn finish(mut self, time_ms: u64) -> Vec<u8> {
         let objects = std::mem::take(&mut self.heap);
         let mut classes = Vec::new();
         for class in &self.classes {
-            classes.push(heap::ROOT_STICKY_CLASS);
-            classes.extend(class.id.to_be_bytes());
+            if !class.can_be_unloaded {
+                classes.push(heap::ROOT_STICKY_CLASS);
+                classes.extend(class.id.to_be_bytes());
+            }
             classes.push(heap::CLASS_DUMP);
             classes.extend(words(&[class.id, 0, class.superclass, 0, 0, 0, 0, 0, class.size]));
             // An empty constant pool.

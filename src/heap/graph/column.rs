@@ -125,6 +125,13 @@ impl Bits {
         is_new
     }
 
+    /// Returns whether it was there.
+    pub fn remove(&mut self, object: ObjectIx) -> bool {
+        let was_there = self.has(object);
+        self.0[object.0 as usize / 64] &= !(1 << (object.0 % 64));
+        was_there
+    }
+
     pub fn members(&self) -> impl Iterator<Item = ObjectIx> {
         let mut words = self.0.iter().zip(0u32..);
         let (mut word, mut at) = (0u64, 0);

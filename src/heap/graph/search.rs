@@ -126,6 +126,12 @@ impl Search {
             if due.is_empty() {
                 return;
             }
+            // An instance with no fields was taken for a leaf, and must now come before its class.
+            for link in &due {
+                if self.graph.leaves.remove(link.source) {
+                    self.graph.order.push(link.source);
+                }
+            }
             for link in due {
                 self.follow(link);
             }

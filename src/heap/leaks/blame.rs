@@ -24,7 +24,7 @@ pub fn is_a_messenger(class: &str) -> bool {
 /// Sets the route's holder, and says so if the leak is Android's.
 pub fn assign(route: &mut Route, holdings: &Holdings) {
     if !route.is_to_a_gone_object() {
-        route.stretch = owners(route);
+        route.stretch = owners(route, holdings);
     }
     let case = Case { route, holdings };
     let known = case.known();
@@ -42,10 +42,12 @@ pub fn assign(route: &mut Route, holdings: &Holdings) {
 
 /// What grows is blamed on the field that owns it, even through a living queue or view. Only what lives by itself, as
 /// a class or a component does, is nobody's.
-fn owners(route: &Route) -> Range<usize> {
+fn owners(route: &Route, holdings: &Holdings) -> Range<usize> {
     use ObjectKind::{Activity, Context, Fragment, Global, Service, Thread};
-    // Screens pile up on a back stack, but a class is nobody's even at the end.
-    let count = route.steps.len() - usize::from(route.end().kind != Some(Global));
+    // Screens pile up on a back stack, and so do plugins' classes and loaders. A lone class is nobody's even at the end.
+    let path = route.end().object.and_then(|object| holdings.last.placements.path_of(object));
+    let is_alone = path.is_none_or(|path| holdings.paths.get(path).last().count < 2);
+    let count = route.steps.len() - usize::from(route.end().kind != Some(Global) || !is_alone);
     let last = route.steps[..count].iter().rposition(|step| {
         step.verdict == Verdict::Alive
             && matches!(step.kind, Some(Global | Activity | Fragment | Service | Context | Thread))

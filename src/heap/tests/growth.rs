@@ -206,3 +206,40 @@ fn screens_on_the_back_stack_and_the_pictures_of_a_dump_are_no_leak() {
     });
     assert_eq!(found.iter().map(|suspect| suspect.nature).collect::<Vec<_>>(), [Nature::InUse]);
 }
+
+#[test]
+fn class_loaders_that_pile_up_are_blamed_on_their_list() {
+    let found = series(&[1000, 2000, 3000], |heap, count| {
+        let loaders: Vec<_> = (0..count).map(|_| heap.object("java.lang.ClassLoader", &[])).collect();
+        let list = heap.list(&loaders);
+        heap.set_static("com.app.Repo.plugins", list);
+    });
+    assert_eq!(found[0].route.holder.as_ref().unwrap().short(), "Repo.plugins");
+}
+
+#[test]
+fn an_instance_with_no_fields_retains_its_class_and_leads_to_its_statics() {
+    let found = series(&STEADY, |heap, count| {
+        let plugin = heap.object("com.app.Plugin", &[]);
+        let rows = list_of_rows(heap, count);
+        heap.let_unload("com.app.Plugin");
+        heap.set_static("com.app.Plugin.rows", rows);
+        heap.set_static("com.app.Repo.plugin", plugin);
+    });
+    assert_eq!(blamed(&found), ["Plugin.rows: Row"]);
+    let holdings = one_dump(|heap| {
+        let plugin = heap.object("com.app.Plugin", &[]);
+        let bytes = heap.bytes(100_000);
+        heap.let_unload("com.app.Plugin");
+        heap.set_static("com.app.Plugin.bytes", bytes);
+        let list = heap.list(&[plugin]);
+        heap.set_static("com.app.Repo.plugins", list);
+    });
+    let (bytes, _) = holdings.paths.indexed().find(|(_, path)| &*path.class == "byte[]").unwrap();
+    let retained: Vec<_> =
+        holdings.paths.descent(bytes).map(|path| (&*path.class, path.last().retained >= 100_000)).collect();
+    assert!(
+        retained.contains(&("java.util.ArrayList", true)) && retained.contains(&("com.app.Plugin", true)),
+        "{retained:?}"
+    );
+}
