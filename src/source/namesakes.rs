@@ -8,6 +8,12 @@ use super::{Checkout, Place};
 #[derive(Debug, Default)]
 pub struct Namesakes {
     pub paths: Vec<String>,
+    /// Most names are never asked for.
+    lookup: OnceLock<Box<Lookup>>,
+}
+
+#[derive(Debug, Default)]
+struct Lookup {
     /// By every ending of a file's folder, as `data` and `app/data`.
     by_folder: OnceLock<HashMap<String, Vec<usize>>>,
     by_package: OnceLock<HashMap<String, Vec<usize>>>,
@@ -21,15 +27,16 @@ impl Namesakes {
         if let [only] = self.paths.as_slice() {
             return checkout.choose(vec![only], package);
         }
+        let lookup = self.lookup.get_or_init(Box::default);
         // Kotlin lets the folders leave the package's start out, so the file's own word is the second test.
-        let in_folder = self.by_folder.get_or_init(|| self.index(folder_endings)).get(&package.replace('.', "/"));
+        let in_folder = lookup.by_folder.get_or_init(|| self.index(folder_endings)).get(&package.replace('.', "/"));
         let declared = |path: &str| checkout.package_of(path).into_iter().collect();
-        let fitting = in_folder.or_else(|| self.by_package.get_or_init(|| self.index(declared)).get(package));
+        let fitting = in_folder.or_else(|| lookup.by_package.get_or_init(|| self.index(declared)).get(package));
         let choose = || match fitting {
             Some(fitting) => checkout.choose(fitting.iter().map(|&at| &self.paths[at]).collect(), package),
             None => checkout.choose(self.paths.iter().collect(), package),
         };
-        let mut chosen = self.chosen.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut chosen = lookup.chosen.lock().unwrap_or_else(PoisonError::into_inner);
         chosen.entry(fitting.map(|_| package.to_owned())).or_insert_with(choose).clone()
     }
 
