@@ -107,6 +107,13 @@ const POLL: &str = "android.os.MessageQueue.nativePollOnce";
 const NATIVE_POLL: &[&str] =
     &["android::Looper::pollInner", "android::Looper::pollOnce", "*MessageQueue_nativePollOnce"];
 
+impl Rest {
+    /// Whether the thread has no task. One that sleeps or polls may be in the middle of one.
+    pub fn is_between_tasks(self) -> bool {
+        matches!(self, Self::Looper | Self::Pool | Self::NoStack)
+    }
+}
+
 /// How the thread rests, or `None` if it was doing something. Not for the main thread: see [`is_at_looper`].
 pub fn rest_of(thread: &Thread, ownership: &Ownership) -> Option<Rest> {
     let is_runtime = RUNTIME_THREADS.iter().any(|name| names::starts_with(&thread.name, name))

@@ -94,7 +94,7 @@ pub fn run() -> ExitCode {
     let (name, exit, error) = match parsed {
         Ok((cli, matches)) => {
             // A shell's start-up file runs these, in whatever folder the terminal opens.
-            let is_recorded = !matches!(cli.command, Some(Command::Completions(_) | Command::Man | Command::Licenses));
+            let is_recorded = cli.config_need() != ConfigNeed::Nothing;
             let outcome = dispatch(cli, &named_inputs(&matches), &mut facts);
             if let Err(error) = &outcome {
                 output::warn(error);
@@ -118,6 +118,17 @@ pub fn run() -> ExitCode {
     ExitCode::from(exit)
 }
 
+impl Cli {
+    fn config_need(&self) -> ConfigNeed {
+        match self.command {
+            Some(Command::Completions(_) | Command::Man | Command::Licenses) => ConfigNeed::Nothing,
+            Some(Command::Demo(_)) => ConfigNeed::UsersOwn,
+            Some(Command::Probe(_) | Command::Doctor(_) | Command::Config(_)) => ConfigNeed::IfItLoads,
+            _ => ConfigNeed::Whole,
+        }
+    }
+}
+
 /// Every path on the command line, but for those that are written to.
 fn named_inputs(matches: &ArgMatches) -> Vec<PathBuf> {
     let own = matches.subcommand().map_or(matches, |(_, own)| own);
@@ -126,12 +137,7 @@ fn named_inputs(matches: &ArgMatches) -> Vec<PathBuf> {
 }
 
 fn dispatch(cli: Cli, inputs: &[PathBuf], facts: &mut run_log::Facts) -> Result<Outcome> {
-    let need = match cli.command {
-        Some(Command::Completions(_) | Command::Man | Command::Licenses) => ConfigNeed::Nothing,
-        Some(Command::Demo(_)) => ConfigNeed::UsersOwn,
-        Some(Command::Probe(_) | Command::Doctor(_) | Command::Config(_)) => ConfigNeed::IfItLoads,
-        _ => ConfigNeed::Whole,
-    };
+    let need = cli.config_need();
     let context = Context::new(cli.options, need)?;
     if let Some(file) = &context.options.json_out {
         outputs::check(file, inputs.iter().map(PathBuf::as_path).chain(context.request.inputs()))?;

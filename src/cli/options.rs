@@ -11,7 +11,7 @@ use strum::VariantNames;
 use crate::anr::scene::Choice;
 use crate::base::error::{Error, Result};
 use crate::investigation::config::Config;
-use crate::investigation::{Flags, Request};
+use crate::investigation::{EngineFlags, Flags, Request};
 use crate::trace::toolchain::EngineName;
 
 #[derive(Args)]
@@ -86,8 +86,7 @@ impl Context {
             root: root.to_owned(),
             mapping: options.mapping.clone(),
             auto_mapping: options.auto_mapping,
-            engine: options.engine,
-            tp_binary: options.tp_binary.clone(),
+            engine: EngineFlags { name: options.engine, tp_binary: options.tp_binary.clone() },
         };
         Ok(Self { options, request: Request::new(flags, config) })
     }

@@ -55,6 +55,11 @@ impl Facts {
         self.is_the_apps(&name.class) && !is_the_runtimes
     }
 
+    /// The app wrote the field, and so can set it to null.
+    pub fn app_can_clear(&self, field: &FieldName) -> bool {
+        self.is_the_apps_field(field) && !field.is_a_capture()
+    }
+
     pub fn gone_kind(&self, object: ObjectIx) -> Option<ObjectKind> {
         self.judgements.get(&object).filter(|it| it.verdict == Verdict::Gone).map(|it| it.kind)
     }

@@ -21,7 +21,7 @@ pub use copies::Keeping;
 use join::Joins;
 pub use join::TraceJoin;
 use loader::Cache;
-pub use request::{Flags, Request};
+pub use request::{EngineFlags, Flags, Request};
 pub use task::{Audience, MOST_INPUTS, Task};
 
 use crate::anr::model::Dump;

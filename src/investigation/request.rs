@@ -23,25 +23,31 @@ use crate::trace::runs::RunSettings;
 use crate::trace::toolchain::EngineName;
 
 /// The flags that every command takes.
-#[derive(Clone, Debug, Default)]
+#[derive(Default)]
 pub struct Flags {
     pub root: PathBuf,
     pub mapping: Option<PathBuf>,
     pub auto_mapping: bool,
-    pub engine: Option<EngineName>,
+    pub engine: EngineFlags,
+}
+
+/// These are kept, since the engine is chosen again whenever the config's programs change.
+#[derive(Clone, Debug, Default)]
+pub struct EngineFlags {
+    pub name: Option<EngineName>,
     pub tp_binary: Option<PathBuf>,
 }
 
-impl Flags {
+impl EngineFlags {
     /// A flag goes before a variable, and that before the config.
-    fn engine(&self, tools: &Tools) -> Engine {
+    fn choose(&self, tools: &Tools) -> Engine {
         let flagged = self.tp_binary.clone().map(Custom::flagged);
         let mirror = std::env::var("DEFROST_TP_MIRROR").ok().filter(|mirror| !mirror.is_empty());
         let binary = Binary {
             custom: flagged.or_else(|| tools.tp_binary.clone()),
             mirror: mirror.or_else(|| tools.tp_mirror.clone()),
         };
-        Engine::choose(self.engine, binary)
+        Engine::choose(self.name, binary)
     }
 }
 
@@ -53,7 +59,7 @@ pub struct Request {
     /// The path that was added last while the workbench ran. If it is a report, it is the one to open.
     pub added: Option<PathBuf>,
     pub root: PathBuf,
-    pub flags: Flags,
+    pub engine_flags: EngineFlags,
     pub config: Config,
     pub choice: Choice,
     pub mapping: Option<PathBuf>,
@@ -70,29 +76,30 @@ impl Request {
     /// With no evidence yet.
     pub fn new(flags: Flags, config: Config) -> Self {
         Self {
-            root: flags.root.clone(),
-            mapping: flags.mapping.clone(),
+            root: flags.root,
+            mapping: flags.mapping,
             auto_mapping: flags.auto_mapping,
-            engine: flags.engine(&config.tools),
+            engine: flags.engine.choose(&config.tools),
             store: Store { folder: files::data_folder() },
             config,
-            flags,
+            engine_flags: flags.engine,
             ..Self::default()
         }
     }
 
     /// For another project, with nothing of this one's but the user's own programs.
     pub fn elsewhere(&self, root: PathBuf) -> Self {
-        let mut request = Self { root, flags: self.flags.clone(), store: self.store.clone(), ..Self::default() };
+        let mut request =
+            Self { root, engine_flags: self.engine_flags.clone(), store: self.store.clone(), ..Self::default() };
         request.config.own_tools = self.config.own_tools.clone();
         request.config.tools = self.config.own_tools.clone();
-        request.engine = self.flags.engine(&request.config.tools);
+        request.engine = self.engine_flags.choose(&request.config.tools);
         request
     }
 
     /// The checkout's program, if that is the one that would run.
     pub fn unconfirmed(&self, setting: Setting) -> Option<Program> {
-        if setting == Setting::TraceProcessor && self.flags.tp_binary.is_some() {
+        if setting == Setting::TraceProcessor && self.engine_flags.tp_binary.is_some() {
             return None;
         }
         self.config.unconfirmed.iter().find(|program| program.setting == setting).cloned()
@@ -107,7 +114,7 @@ impl Request {
             Setting::Editor => config.tools.editor.clone_from(&config.own_tools.editor),
             Setting::TraceProcessor => {
                 config.tools.tp_binary.clone_from(&config.own_tools.tp_binary);
-                self.engine = self.flags.engine(&config.tools);
+                self.engine = self.engine_flags.choose(&config.tools);
             }
         }
     }
@@ -228,7 +235,7 @@ impl Request {
         let mut request = self.clone();
         if gather::identity(&root) != gather::identity(&self.root) {
             request.config = Config::load(Some(&root), None)?;
-            request.engine = self.flags.engine(&request.config.tools);
+            request.engine = self.engine_flags.choose(&request.config.tools);
         }
         request.root = root;
         request.add(&paths, Keeping::Recent)?;
@@ -262,7 +269,8 @@ impl Request {
             None => return Err(Error::reading(typed.trim(), &std::io::ErrorKind::NotFound.into())),
         };
         // It may be known under another spelling.
-        let known = self.evidence.iter().find(|evidence| gather::identity(&evidence.path) == gather::identity(&path));
+        let identity = gather::identity(&path);
+        let known = self.evidence.iter().find(|evidence| gather::identity(&evidence.path) == identity);
         request.added = Some(known.map_or(&path, |evidence| &evidence.path).clone());
         request.add(&[path], Keeping::Recent)?;
         Ok(request)

@@ -46,6 +46,7 @@ impl Investigation {
 
     /// Earlier releases blamed other fields of a path, or none, and a note is stored under the holder's name.
     fn under_another_holder(&self, suspect: usize, finding: &Finding) -> Option<Topic> {
+        self.all_notes().next()?;
         let suspects = &self.leaks.as_ref()?.report.suspects;
         let steps = &suspects.get(suspect)?.held.route.steps;
         let fields = steps.iter().map(|step| step.reference.field().map(FieldName::short));
@@ -54,11 +55,7 @@ impl Investigation {
             fields.flat_map(|holder| classes().map(move |class| FindingKey::Leak { holder: holder.clone(), class }));
         let is_taken = |key: &FindingKey| suspects.iter().any(|other| other.key() == *key);
         let topic = |key: FindingKey| self.topic_under(key.to_string(), finding.title.plain(), &finding.target);
-        let has_any = self.all_notes().next().is_some();
-        keys.take_while(|_| has_any)
-            .filter(|key| !is_taken(key))
-            .filter_map(topic)
-            .find(|topic| self.note(topic).is_some())
+        keys.filter(|key| !is_taken(key)).filter_map(topic).find(|topic| self.note(topic).is_some())
     }
 
     pub fn note(&self, topic: &Topic) -> Option<&Note> {

@@ -8,6 +8,7 @@ use crate::anr::scene::Scene;
 use crate::anr::trigger::{self, TriggerKind};
 use crate::base::text::{Prose, lit, prose};
 use crate::base::units;
+use crate::code::names;
 
 const LOOK_EARLIER: &str = "Look at the app's other ANRs, where the same freeze may have been caught in time. A trace of the \
     scenario shows what ran before the dump.";
@@ -23,8 +24,7 @@ pub fn idle(scene: &Scene) -> Option<Verdict> {
     evidence.extend(receiver.map(open_receiver_evidence));
     let idle = |summary: Prose| Verdict::new(Cause::Idle, summary, Some(main));
     let verdict = if let Some((omitted, _)) = kind.and_then(TriggerKind::omission) {
-        let service =
-            scene.reason().and_then(trigger::component).map(|class| lit(class.rsplit('.').next().unwrap_or(class)));
+        let service = scene.reason().and_then(trigger::component).map(|class| lit(names::simple(class)));
         let unnamed = if kind == Some(TriggerKind::JobNotification) { "A job" } else { "A service" };
         idle(prose!("{} {omitted}, and main was idle", service.as_deref().unwrap_or(unnamed)))
     } else if let Some(receiver) = receiver {

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::value::{ObjectLine, Value};
 use super::{bitmaps, text};
 use crate::base::error::Result;
@@ -87,9 +89,9 @@ fn select(holdings: &Holdings, selection: &Selection, progress: &Progress) -> Re
 }
 
 fn describe_bitmaps(holdings: &Holdings, lines: &mut [ObjectLine]) {
-    let all = bitmaps::all(holdings);
+    let all: FxHashMap<_, _> = bitmaps::all(holdings).into_iter().map(|bitmap| (bitmap.object, bitmap)).collect();
     for line in lines {
-        let Some(bitmap) = all.iter().find(|bitmap| bitmap.object == line.object) else { continue };
+        let Some(bitmap) = all.get(&line.object) else { continue };
         let mut parts = vec![format!("{}×{}", bitmap.width, bitmap.height), bytes(bitmap.bytes)];
         parts.extend(bitmap.duplicate_of.map(|id| format!("a copy of {id:#x}")));
         parts.extend(bitmap.holder.as_ref().map(|holder| holder.short()));

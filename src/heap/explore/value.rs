@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::bitmaps::BITMAP;
 use crate::base::text::counted;
 use crate::code::names;
 use crate::heap::android::containers;
@@ -78,7 +79,7 @@ fn summary(heap: &InspectedHeap, record: &Record) -> Option<String> {
         let state = if judged.verdict == Verdict::Gone { judged.kind.when_gone() } else { "" };
         let parts = [state.to_owned(), judged.reason.plain()].into_iter().filter(|part| !part.is_empty());
         Some(parts.collect::<Vec<_>>().join(": "))
-    } else if let Some(bitmap) = record.seen_as("android.graphics.Bitmap") {
+    } else if let Some(bitmap) = record.seen_as(BITMAP) {
         let state = if bitmap.flag("mRecycled") == Some(true) { ", recycled" } else { "" };
         Some(format!("{}×{}{state}", bitmap.number("mWidth")?, bitmap.number("mHeight")?))
     } else if let Some(bound) = heap.facts.containers.bounds.get(&record.object) {

@@ -72,10 +72,6 @@ impl Case<'_> {
         self.field_at(at).cloned().map(Holder::Field)
     }
 
-    fn is_the_apps(&self, field: &FieldName) -> bool {
-        self.holdings.last.facts.is_the_apps_field(field)
-    }
-
     fn last_in(&self, steps: Range<usize>, fits: impl Fn(&FieldName) -> bool) -> Option<usize> {
         steps.rev().find(|&at| self.field_at(at).is_some_and(&fits))
     }
@@ -83,7 +79,7 @@ impl Case<'_> {
     fn threads_or_finalizer(&self) -> Option<Blamed> {
         let threads = &self.holdings.last.facts.threads;
         let holder = match self.route.root_kind() {
-            Root::Thread if self.route.steps.len() == 1 => {
+            _ if self.route.is_to_a_thread() => {
                 let thread = threads.of_root(self.route.root.as_ref()?)?;
                 Holder::Threads { name: fold_digits(&thread.name).into(), class: thread.app_class.clone() }
             }
@@ -113,7 +109,7 @@ impl Case<'_> {
     /// The app's last field that is no capture. Where its objects pile up, the fault is that of the field above them.
     fn app_field(&self) -> Option<usize> {
         let stretch = &self.route.stretch;
-        let can_be_cleared = |field: &FieldName| self.is_the_apps(field) && !field.is_a_capture();
+        let can_be_cleared = |field: &FieldName| self.holdings.last.facts.app_can_clear(field);
         let mut found = self.last_in(stretch.clone(), can_be_cleared)?;
         while self.owners_pile_up(found) {
             let Some(above) = self.last_in(stretch.start..found, can_be_cleared) else { break };
@@ -150,7 +146,7 @@ impl Case<'_> {
         let (at, handler) =
             steps.find_map(|(at, step)| Some((at, heap.facts.containers.handlers.get(&step.object?)?)))?;
         let mut holders = heap.graph.holders_of(*handler).filter_map(|link| super::gather::field_of(&heap.graph, link));
-        let is_ours = |field: &FieldName| self.is_the_apps(field) && !field.is_a_capture();
+        let is_ours = |field: &FieldName| heap.facts.app_can_clear(field);
         let field =
             holders.find(is_ours).or_else(|| owning_field(&heap.graph, &heap.facts, *handler).filter(is_ours))?;
         Some((at, Some(Holder::Field(field))))
@@ -166,7 +162,7 @@ impl Case<'_> {
     fn last_resort(&self) -> Option<usize> {
         let stretch = self.route.stretch.clone();
         let is_wiring = |field: &FieldName| field.is_a_capture() || ["mContext", "mBase"].contains(&&*field.field);
-        let capture = self.last_in(stretch.clone(), |field| self.is_the_apps(field));
+        let capture = self.last_in(stretch.clone(), |field| self.holdings.last.facts.is_the_apps_field(field));
         let first_element = stretch.clone().find(|&at| matches!(self.route.steps[at].reference, Reference::Element(_)));
         let owner = first_element.and_then(|end| self.last_in(stretch.start..end, |field| !is_wiring(field)));
         let library = owner.or_else(|| self.last_in(stretch.clone(), |field| !is_wiring(field)));

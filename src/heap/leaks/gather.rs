@@ -191,7 +191,7 @@ pub fn step_of(graph: &Graph, facts: &Facts, link: Link) -> PathStep {
 /// The app's field that an object is kept in, if need be through a library's wrapper; else the field that it is in.
 pub fn owning_field(graph: &Graph, facts: &Facts, object: ObjectIx) -> Option<FieldName> {
     let fields: Vec<_> = graph.links_above(object).take(3).filter_map(|link| field_of(graph, link)).collect();
-    let the_apps = fields.iter().find(|field| facts.is_the_apps_field(field) && !field.is_a_capture());
+    let the_apps = fields.iter().find(|field| facts.app_can_clear(field));
     the_apps.or(fields.first().filter(|field| !is_collection(&field.class))).cloned()
 }
 

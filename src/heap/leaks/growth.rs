@@ -9,7 +9,7 @@ use super::blame::is_a_messenger;
 use super::paths::{Held, Path, PathIx, PathStep, Paths};
 use super::reference::Reference;
 use super::suspects::{Nature, Suspect};
-use super::trend::{Shape, Trend, gain};
+use super::trend::{Shape, Trend, add, gain};
 use crate::code::names;
 use crate::heap::android::containers::Bound;
 use crate::heap::android::known;
@@ -47,11 +47,11 @@ pub fn suspects(holdings: &Holdings, children: &[Vec<PathIx>]) -> Vec<Suspect> {
     }
     let all: Vec<_> =
         groups.into_iter().filter_map(|(group, members)| lead(holdings, children, group, members)).collect();
-    let explaining: Vec<_> = all.iter().filter(|(_, it)| it.nature.is_a_leak() || is_threads(it)).collect();
+    let explaining: Vec<_> = all.iter().filter(|(_, it)| it.nature.is_a_leak() || it.route.is_to_a_thread()).collect();
     let is_explained = |top: PathIx, suspect: &Suspect| {
         explaining.iter().any(|(other_top, other)| {
             let has_the_bytes = other.nature.is_a_leak() && 5 * other.growth >= 4 * suspect.growth;
-            let is_below = *other_top != top && !is_threads(suspect) && paths.is_on_the_way(top, *other_top);
+            let is_below = *other_top != top && !suspect.route.is_to_a_thread() && paths.is_on_the_way(top, *other_top);
             (has_the_bytes && is_below) || comes_with(paths, suspect, other)
         })
     };
@@ -70,17 +70,13 @@ fn is_an_object_array(path: &Path) -> bool {
     path.class.ends_with("[]") && path.class.contains('.')
 }
 
-fn is_threads(suspect: &Suspect) -> bool {
-    suspect.route.steps.len() == 1 && suspect.route.root_kind() == Root::Thread
-}
-
 /// More threads bring more local variables and thread locals with them.
 fn comes_with(paths: &Paths, suspect: &Suspect, threads: &Suspect) -> bool {
     let thread_of = |suspect: &Suspect| match &paths.descent(suspect.path).next()?.step {
         PathStep::Root { thread, .. } => thread.clone(),
         _ => None,
     };
-    if !is_threads(threads) || is_threads(suspect) || thread_of(suspect) != thread_of(threads) {
+    if !threads.route.is_to_a_thread() || suspect.route.is_to_a_thread() || thread_of(suspect) != thread_of(threads) {
         return false;
     }
     let for_each = |dump: usize| suspect.retained[dump] / threads.counts[dump].max(1);
@@ -114,9 +110,7 @@ fn trends(paths: &Paths) -> Vec<Option<Trend>> {
     let mut is_under_gone: Vec<bool> = Vec::with_capacity(paths.all.len());
     for (index, path) in paths.indexed() {
         let totals = by_kind.entry(kind_of(index)).or_insert_with(|| vec![0; paths.dumps]);
-        for (total, size) in totals.iter_mut().zip(measure(path)) {
-            *total += size;
-        }
+        add(totals, &measure(path));
         is_under_gone.push(path.gone.is_some() || path.parent.is_some_and(|parent| is_under_gone[parent]));
     }
     let trend = |(index, path): (PathIx, &Path)| {
@@ -172,12 +166,6 @@ fn lead(
     Some((top, suspect))
 }
 
-fn add(totals: &mut [u64], values: &[u64]) {
-    for (total, value) in totals.iter_mut().zip(values) {
-        *total += value;
-    }
-}
-
 /// From what a collection holds down to what the app put there: through a library's wrappers, lambdas and listeners,
 /// and to anything that is gone.
 fn payload(holdings: &Holdings, children: &[Vec<PathIx>], top: PathIx) -> PathIx {
@@ -229,7 +217,7 @@ fn payload(holdings: &Holdings, children: &[Vec<PathIx>], top: PathIx) -> PathIx
 pub fn nature(holdings: &Holdings, suspect: &Suspect, top: PathIx, trend: Trend) -> Nature {
     let route = &suspect.route;
     let path = holdings.paths.get(top);
-    let is_threads = is_threads(suspect);
+    let is_threads = suspect.route.is_to_a_thread();
     if let Some(kind) = holdings.paths.get(suspect.path).gone.filter(|_| route.is_to_a_gone_object()) {
         return if super::gone::is_a_leak(holdings, suspect, kind) { Nature::Gone(kind) } else { Nature::Platform };
     }

@@ -82,7 +82,7 @@ pub fn find(holdings: &Holdings, first: &Route, objects: &[ObjectIx], retained: 
 fn is_machinery_of(holdings: &Holdings, first: &Route, other: &Route) -> bool {
     let facts = &holdings.last.facts;
     let is_the_apps = match &other.holder {
-        Some(Holder::Field(field)) => facts.is_the_apps_field(field) && !field.is_a_capture(),
+        Some(Holder::Field(field)) => facts.app_can_clear(field),
         holder => holder.is_some(),
     };
     let is_through_a_library = first.holder_at.is_some_and(|at| !facts.is_the_apps(&first.steps[at].class));

@@ -210,6 +210,11 @@ impl Route {
         self.end().verdict == Verdict::Gone
     }
 
+    /// Whether it ends at a running thread, which is its own root.
+    pub fn is_to_a_thread(&self) -> bool {
+        self.steps.len() == 1 && self.root_kind() == Root::Thread
+    }
+
     pub fn root_kind(&self) -> Root {
         match self.steps[0].reference {
             Reference::Root(kind) => kind,

@@ -8,7 +8,7 @@ use super::holders::{self, Holders};
 use super::paths::{Path, PathIx};
 use super::reference::Holder;
 use super::route::Route;
-use super::trend::{Shape, Trend, gain};
+use super::trend::{Shape, Trend, add, gain};
 use super::{fingerprint, gone, growth, retainers};
 use crate::heap::android::containers::Bound;
 use crate::heap::android::known::Ignored;
@@ -158,11 +158,8 @@ impl Suspect {
     }
 
     fn absorb(&mut self, other: &Self) {
-        for (own, more) in
-            self.counts.iter_mut().zip(&other.counts).chain(self.retained.iter_mut().zip(&other.retained))
-        {
-            *own += more;
-        }
+        add(&mut self.counts, &other.counts);
+        add(&mut self.retained, &other.retained);
         self.growth += other.growth;
     }
 }

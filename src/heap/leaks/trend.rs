@@ -36,6 +36,13 @@ pub fn gain(values: &[u64]) -> u64 {
     values.iter().max().map_or(0, |peak| peak - values[0])
 }
 
+/// Dump by dump.
+pub fn add(totals: &mut [u64], values: &[u64]) {
+    for (total, value) in totals.iter_mut().zip(values) {
+        *total += value;
+    }
+}
+
 impl Trend {
     /// `None` for a figure that never rises.
     pub fn of(values: &[u64]) -> Option<Self> {

@@ -117,7 +117,7 @@ impl Loader<'_> {
         let all = bitmaps::all(&holdings);
         let mut saved = Vec::new();
         if let Some(folder) = folder {
-            for bitmap in &all {
+            for bitmap in all.iter().filter(|bitmap| bitmap.has_pixels) {
                 saved.extend(save_picture(&holdings, bitmap.object, folder)?.map(|path| path.display().to_string()));
             }
         }
@@ -212,7 +212,7 @@ pub fn save_picture(holdings: &Holdings, object: ObjectIx, folder: &Path) -> Res
     let Some((picture, record)) = bitmaps::picture(&holdings.last, object).zip(record) else { return Ok(None) };
     let (width, height) = picture.size();
     let path = folder.join(format!("bitmap-{:#x}-{width}x{height}.png", record.id));
-    std::fs::create_dir_all(folder).map_err(|error| Error::writing(folder.display(), &error))?;
+    files::create_folder(folder)?;
     files::write_whole(&path, &picture.png()?)?;
     Ok(Some(path))
 }

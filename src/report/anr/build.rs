@@ -8,7 +8,6 @@ use super::{
     ThreadCounts, ThreadView, limits,
 };
 use crate::anr::chains::{self, Chain, LockHolder, Taken};
-use crate::anr::idle::Rest;
 use crate::anr::model::{Dump, Snapshot, ThreadIx};
 use crate::anr::roles::{self, ThreadRole};
 use crate::anr::scene::{Choice, Scene};
@@ -146,7 +145,7 @@ impl Views<'_> {
         for ((ix, thread), mut part) in scene.snapshot.indexed().zip(roles::parts(scene)) {
             // A thread that main may be waiting for is not at rest because it sleeps.
             let is_guessed = verdict.guesses.iter().any(|guess| guess.thread == ix);
-            if is_guessed && !matches!(part.rest, None | Some(Rest::Looper | Rest::Pool | Rest::NoStack)) {
+            if is_guessed && part.rest.is_some_and(|rest| !rest.is_between_tasks()) {
                 part = roles::Part { role: ThreadRole::Working, rest: None };
             }
             self.add(ThreadView::new(thread, &scene.ownership, ix.0, part.role, part.rest));

@@ -63,8 +63,7 @@ pub fn apply(checkout: &Checkout, plan: &Plan) -> Result<Vec<String>> {
 /// Looks at every source under the root, however many entries that has.
 pub fn remove(root: &Path) -> Result<Removal> {
     let checkout = &Checkout::scan_up_to(root, usize::MAX);
-    let mut paths = checkout.files();
-    paths.sort_by_cached_key(|path| root.join(path).is_symlink());
+    let paths = checkout.files();
     let mut removal = Removal::default();
     let mut changes = Vec::new();
     let read = |path: &&str| {
@@ -73,8 +72,12 @@ pub fn remove(root: &Path) -> Result<Removal> {
             .map_err(|error| Error::reading(path, &error))
     };
     let tagged: Vec<bool> = paths.par_iter().map(read).collect::<Result<_>>()?;
+    let mut marked: Vec<_> =
+        paths.into_iter().zip(tagged).filter_map(|(path, has_tag)| has_tag.then_some(path)).collect();
+    // A file is listed under its own name rather than a link's.
+    marked.sort_by_cached_key(|path| root.join(path).is_symlink());
     let mut seen = HashSet::new();
-    for (path, _) in paths.into_iter().zip(tagged).filter(|(_, has_tag)| *has_tag) {
+    for path in marked {
         let Some(real) = checkout.real_path(path) else {
             removal.outside.push(path.to_owned());
             continue;

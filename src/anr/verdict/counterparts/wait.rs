@@ -107,7 +107,7 @@ impl<'a> Wait<'a> {
     pub fn tie(&self, ix: ThreadIx, thread: &Thread) -> Option<(Tie, Prose)> {
         let rest = self.scene.rest_of(ix);
         if let Some(engine) = self.engine_on(thread) {
-            let is_idle = matches!(rest, Some(Rest::Looper | Rest::Pool | Rest::NoStack));
+            let is_idle = rest.is_some_and(Rest::is_between_tasks);
             return Some((if is_idle { Tie::IdleEngine } else { Tie::Engine }, engine.role.into()));
         }
         if self.doing == Activity::UnknownNative {
