@@ -31,14 +31,16 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
-    let progress = output::progress();
-    let loader = Loader::new(&context.request, &progress);
     interrupts::watch();
     let Some(file) = &args.from_anr else {
         let report = RemovalReport { schema: SCHEMA, removal: mark::remove(&context.request.root)? };
         context.emit(&report, || report.document())?;
         return Ok(if report.removal.outside.is_empty() { Outcome::Done } else { Outcome::CheckFailed });
     };
+    let mut request = context.request.clone();
+    request.add_mappings_in(file);
+    let progress = output::progress();
+    let loader = Loader::new(&request, &progress);
     let checkout = loader.checkout();
     let freeze = loader.freeze(file, &args.choice.choice())?;
     anr::require_stacks(&freeze.report, file)?;
