@@ -6,7 +6,7 @@ use crossterm::event::Event;
 use ratatui::layout::Rect;
 
 use super::jobs::{Job, Jobs};
-use super::state::{Settings, State};
+use super::state::{Draft, Settings, State};
 use super::update::{self, Effect, Message};
 use crate::base::error::{Error, Result};
 use crate::input::Kind;
@@ -36,6 +36,12 @@ impl App {
     pub fn receive(&mut self, message: Message) -> Vec<Effect> {
         let effects = update::message(&mut self.state, message);
         self.start_jobs(effects)
+    }
+
+    /// Text is drawn once it is stored, so that what was seen survives a kill. A held lock delays that only briefly.
+    pub fn waits_for_a_note(&self) -> bool {
+        const PATIENCE: Duration = Duration::from_millis(300);
+        self.state.drafts.iter().any(Draft::is_being_saved) && self.jobs.stored_at.elapsed() < PATIENCE
     }
 
     /// Gives unsaved notes a last chance. The error holds the text of those that miss it.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::highlight::{self, SourceText};
 use super::state::State;
@@ -77,6 +77,8 @@ pub struct Jobs {
     /// What became of notes must be heard even after other evidence has been opened.
     note_sender: Sender<Message>,
     note_messages: Receiver<Message>,
+    /// When the latest write to the store began.
+    pub stored_at: Instant,
     running: Vec<JoinHandle<()>>,
     loader: Progress,
     query: Progress,
@@ -95,6 +97,7 @@ impl Jobs {
             messages,
             note_sender,
             note_messages,
+            stored_at: Instant::now(),
             running: Vec::new(),
             loader: Progress::silent(),
             query: Progress::silent(),
@@ -282,6 +285,7 @@ impl Jobs {
     /// A write is given a moment, so that the next key or the ticket finds it done. A slow one is left to go on.
     fn store(&mut self, state: &State, work: impl FnOnce(&Store) -> Message + Send + 'static) {
         const MOMENT: Duration = Duration::from_millis(20);
+        self.stored_at = Instant::now();
         let store = state.request.store.clone();
         let sender = self.note_sender.clone();
         let (running, ended) = mpsc::channel::<()>();

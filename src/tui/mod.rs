@@ -77,11 +77,11 @@ impl TerminalSession {
                 is_stale = true;
             }
             // Keys that have queued up are all answered before the next drawing.
-            if effects.is_empty() && is_stale && !event::poll(Duration::ZERO)? {
+            if effects.is_empty() && is_stale && !self.app.waits_for_a_note() && !event::poll(Duration::ZERO)? {
                 self.draw()?;
                 is_stale = false;
             } else if effects.is_empty()
-                && event::poll(if was_busy || self.app.jobs.is_busy() { BUSY_POLL } else { IDLE_POLL })?
+                && event::poll(if is_stale || was_busy || self.app.jobs.is_busy() { BUSY_POLL } else { IDLE_POLL })?
             {
                 effects = self.app.input(event::read()?);
                 is_stale = true;

@@ -101,6 +101,10 @@ impl Draft {
         without_cursor(&self.text) == self.base
     }
 
+    pub fn is_being_saved(&self) -> bool {
+        self.sent.is_some() && !self.is_saved()
+    }
+
     pub fn is_on(&self, topic: &Topic) -> bool {
         self.topic.sha256 == topic.sha256 && self.topic.key == topic.key
     }
