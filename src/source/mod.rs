@@ -6,6 +6,7 @@ pub mod mark;
 mod namesakes;
 mod place;
 mod remote;
+mod syntax;
 
 pub use checkout::Checkout;
 pub use place::Place;

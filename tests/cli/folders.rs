@@ -52,7 +52,7 @@ fn a_zip_is_read_as_a_folder_is() {
     }
     assert_eq!(title(&["anr", "all.zip"]), title(&["export", "all"]));
     assert_has(sandbox.out(&["export", "all.zip"]), &["heap-3.hprof", "monitor_contention", "Leak suspects"]);
-    assert_eq!(title(&["mark", "--from-anr", "all.zip"]), "# 6 of 8 frames can be marked");
+    assert_eq!(title(&["mark", "--from-anr", "all.zip"]), "# 7 of 8 frames can be marked");
     sandbox.refuses(&["objects", "all.zip"], &["all.zip/heap-1.hprof", "all.zip/heap-3.hprof"]);
     sandbox.out(&["objects", "all.zip/heap-3.hprof"]);
 }

@@ -12,7 +12,7 @@ fn the_plan_lists_every_frame_of_main_and_the_holders_and_changes_nothing() {
     let before = sandbox.read(INDEX);
     assert_eq!(
         each(&sandbox.json(PLAN)["proposals"], "applicable"),
-        json!([false, true, true, true, true, true, true, false])
+        json!([true, true, true, true, true, true, true, false])
     );
     assert_eq!(sandbox.read(INDEX), before);
 }
@@ -72,4 +72,14 @@ fn markers_behind_a_link_are_removed_inside_the_root_and_fail_the_run_outside_it
         assert_eq!((run.exit, sandbox.read(target).contains("defrost:mark")), (exit, exit == 1));
         assert_has(run.out, &[INDEX]);
     }
+}
+
+#[test]
+fn a_module_without_android_is_refused() {
+    let sandbox = Sandbox::with_demo();
+    sandbox.write("app/build.gradle.kts", "plugins { kotlin(\"jvm\") }");
+    sandbox.write(INDEX, sandbox.read(INDEX).replace("import android.", "import other."));
+    assert_has(&sandbox.json(PLAN)["proposals"][3]["reason"], &["app/build.gradle.kts", "would not compile"]);
+    sandbox.write("app/src/main/AndroidManifest.xml", "<manifest/>");
+    assert_eq!(sandbox.json(PLAN)["proposals"][3]["applicable"], true);
 }

@@ -1,23 +1,12 @@
 //! Finds the function that a frame was written in, with a real parser, and where its two lines would go.
 
-use tree_sitter::{Node, Parser, Point, Tree};
+use tree_sitter::{Node, Point, Tree};
 
 use super::{Insertion, hazards, marker};
 use crate::base::text::{Prose, lit, prose};
 use crate::code::frame::JavaFrame;
 use crate::code::names;
-
-const FUNCTIONS: &[&str] = &[
-    "method_declaration",
-    "constructor_declaration",
-    "compact_constructor_declaration",
-    "static_initializer",
-    "function_declaration",
-    "secondary_constructor",
-    "anonymous_initializer",
-    "getter",
-    "setter",
-];
+use crate::source::syntax::{self, FUNCTIONS, child, written_in};
 
 pub struct Source {
     pub bytes: Vec<u8>,
@@ -33,10 +22,7 @@ impl Source {
         let (rows, kept): (Vec<_>, Vec<_>) =
             marker::lines(&bytes).enumerate().filter(|(_, line)| !marker::has_tag(line)).unzip();
         let unmarked = kept.concat();
-        let language = if path.ends_with(".kt") { tree_sitter_kotlin_sg::LANGUAGE } else { tree_sitter_java::LANGUAGE };
-        let mut parser = Parser::new();
-        parser.set_language(&language.into()).ok()?;
-        Some(Self { tree: parser.parse(&unmarked, None)?, bytes, unmarked, rows })
+        Some(Self { tree: syntax::parse(path, &unmarked)?, bytes, unmarked, rows })
     }
 
     pub fn bracket(&self, frame: &JavaFrame, line: u32) -> Result<(String, Vec<Insertion>), Prose> {
@@ -54,7 +40,7 @@ impl Source {
         if self.rows[first + 1] != self.rows[first] + 1 {
             return Err("it is already marked".into());
         }
-        hazards::check(function, &name, open, &self.unmarked)?;
+        let closing_by = hazards::check(function, &name, open, &self.unmarked)?;
         let opening = self.line(first);
         let closing = self.line(last);
         if !is_only_comment(&opening[open.end_position().column..]) {
@@ -69,8 +55,8 @@ impl Source {
         let ending = if opening.ends_with(b"\r\n") { "\r\n" } else { "\n" };
         let section = marker::section_name(names::simple(names::outermost(frame.class())), &name);
         let insertion = |row: usize, code: String| Insertion { row, text: format!("{indent}{code}{ending}") };
-        let insertions =
-            vec![insertion(self.rows[first] + 1, marker::begin(&section)), insertion(self.rows[last], marker::end())];
+        let [begin, end] = marker::pair(&section, closing_by);
+        let insertions = vec![insertion(self.rows[first] + 1, begin), insertion(self.rows[last], end)];
         Ok((section, insertions))
     }
 
@@ -99,7 +85,7 @@ impl Source {
                 std::iter::successors(Some(node), Node::parent).filter(move |it| Some(it.id()) == around(node))
             })
         };
-        let named: Vec<_> = all().map(|function| (function, self.name_of(function))).collect();
+        let named: Vec<_> = all().map(|function| (function, syntax::method_name(function, &self.unmarked))).collect();
         let wanted = written_in(frame);
         match named.iter().find(|(_, name)| wanted.contains(&name.as_str())).or(named.first()) {
             Some((function, name)) if wanted.contains(&name.as_str()) => Ok((*function, name.clone())),
@@ -110,59 +96,6 @@ impl Source {
             None => Err("the line falls inside no function".into()),
         }
     }
-
-    /// The name that the compiler gives the function's method.
-    fn name_of(&self, function: Node) -> String {
-        let text = |node: Node| String::from_utf8_lossy(&self.unmarked[node.byte_range()]).replace('`', "");
-        match function.kind() {
-            "method_declaration" => function.child_by_field_name("name").map(text).unwrap_or_default(),
-            "function_declaration" => child(function, "simple_identifier").map(text).unwrap_or_default(),
-            "static_initializer" => "<clinit>".to_owned(),
-            kind @ ("getter" | "setter") => {
-                let mut before = function
-                    .parent()
-                    .into_iter()
-                    .chain(std::iter::successors(function.prev_sibling(), Node::prev_sibling));
-                let property = before.find(|node| node.kind() == "property_declaration");
-                let name = property
-                    .and_then(|it| child(child(it, "variable_declaration")?, "simple_identifier"))
-                    .map(text)
-                    .unwrap_or_default();
-                let mut letters = name
-                    .strip_prefix("is")
-                    .filter(|rest| rest.starts_with(char::is_uppercase))
-                    .unwrap_or(&name)
-                    .chars();
-                let stem: String = letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect();
-                if kind == "getter" && stem.len() < name.len() { name } else { format!("{}{stem}", &kind[..3]) }
-            }
-            _ => "<init>".to_owned(),
-        }
-    }
-}
-
-/// The names of the functions that the frame's code can have been written in.
-fn written_in(frame: &JavaFrame) -> Vec<&str> {
-    // `load$lambda$0`, `lambda$load$0`, `load$default`, `load$app_release`, `load-Gs0Rz1c`, `access$load`.
-    let method =
-        ["lambda$", "access$"].iter().find_map(|made| frame.method().strip_prefix(made)).unwrap_or(frame.method());
-    let method = method.split(['$', '-']).next();
-    // A lambda with a class of its own is `Store$load$1`; a numbered class alone was written in a constructor.
-    let is_lambda = names::is_lambda_class(frame.class());
-    let enclosing = names::simple(frame.class()).split('$').skip(1).filter(|_| is_lambda);
-    let in_initialiser =
-        (is_lambda && frame.method().starts_with("invoke") && names::simple(frame.class()).split('$').count() == 2)
-            .then_some("<init>");
-    let spelt = |name| match name {
-        "new" | "_init_" => "<init>",
-        "static" => "<clinit>",
-        _ => name,
-    };
-    method.into_iter().chain(enclosing).map(spelt).chain(in_initialiser).collect()
-}
-
-pub fn child<'t>(node: Node<'t>, kind: &str) -> Option<Node<'t>> {
-    node.children(&mut node.walk()).find(|child| child.kind() == kind)
 }
 
 fn braces(function: Node) -> Option<(Node, Node)> {

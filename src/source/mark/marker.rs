@@ -14,13 +14,22 @@ pub fn section_name(class: &str, function: &str) -> String {
     format!("{PREFIX}{}", &name[name.len().saturating_sub(LONGEST_SECTION - PREFIX.len())..])
 }
 
-/// Fully qualified, so that no import is needed. The semicolon keeps Kotlin from taking a `{` below for a lambda.
-pub fn begin(section: &str) -> String {
-    tagged(&format!("android.os.Trace.beginSection(\"{section}\");"))
+/// What ends a section.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Closing {
+    LastLine,
+    /// For a body that may never reach its last line.
+    Finally,
 }
 
-pub fn end() -> String {
-    tagged("android.os.Trace.endSection();")
+/// Fully qualified, so that no import is needed. The semicolon keeps Kotlin from taking a `{` below for a lambda.
+pub fn pair(section: &str, closing: Closing) -> [String; 2] {
+    let begin = format!("android.os.Trace.beginSection(\"{section}\");");
+    let end = "android.os.Trace.endSection();";
+    match closing {
+        Closing::LastLine => [tagged(&begin), tagged(end)],
+        Closing::Finally => [tagged(&format!("{begin} try {{")), tagged(&format!("}} finally {{ {end} }}"))],
+    }
 }
 
 fn tagged(code: &str) -> String {

@@ -4,6 +4,7 @@ mod body;
 mod edit;
 mod hazards;
 mod marker;
+mod module;
 #[cfg(test)]
 mod tests;
 
@@ -119,16 +120,15 @@ impl<'a> Planner<'a> {
         if self.allowed.as_ref().is_some_and(|allowed| !allowed.is_match(&place.path)) {
             return Err("it is outside instrumentation.allowed".into());
         }
-        if place.path.contains("src/commonMain/") {
-            return Err("it is common code, where android.os.Trace would not compile".into());
-        }
         let line = place.line.ok_or("the frame has no line")?;
         if !self.sources.contains_key(&place.path) {
             let bytes = edit::read_for_writing(self.checkout, &place.path)
                 .map_err(|error| prose!("{}", lit(error.explanation())))?;
             self.sources.insert(place.path.clone(), Source::parse(&place.path, bytes).ok_or("its file did not parse")?);
         }
-        let (section, insertions) = self.sources[&place.path].bracket(frame, line)?;
+        let source = &self.sources[&place.path];
+        module::check_has_android(&self.checkout.root, &place.path, &source.bytes)?;
+        let (section, insertions) = source.bracket(frame, line)?;
         let is_twin = |known: &Proposal| {
             known.path.as_ref() == Some(&place.path)
                 && known.insertions.first().map(|it| it.row) == Some(insertions[0].row)

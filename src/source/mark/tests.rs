@@ -58,8 +58,6 @@ fn every_compilers_naming_resolves_to_the_function_that_it_was_written_in() {
 fn whatever_would_not_compile_or_would_leak_is_refused_with_its_reason() {
     let cases = [
         ("A.kt", "fun other() {\n HERE()\n}\n", "another function, other"),
-        ("A.kt", "fun f() {\n HERE()\n x.forEach { return }\n}\n", "a return"),
-        ("A.kt", "fun f() {\n HERE()\n x.forEach { return@f }\n}\n", "a return"),
         ("A.kt", "fun f() { HERE() }\n", "on one line"),
         ("A.kt", "fun f() { a()\n HERE()\n}\n", "after the {"),
         ("A.kt", "fun f() { /* a\n b */ HERE()\n}\n", "after the {"),
@@ -67,16 +65,10 @@ fn whatever_would_not_compile_or_would_leak_is_refused_with_its_reason() {
         ("A.kt", "fun f() = run {\n HERE()\n}\n", "its value"),
         ("A.kt", "suspend fun f() {\n HERE()\n}\n", "suspend"),
         ("A.kt", "fun f() {\n contract { a() }\n HERE()\n}\n", "contract"),
-        ("A.kt", "fun f() {\n HERE()\n while (true) {\n a()\n }\n}\n", "never ends"),
         ("A.kt", "fun f() {\n HERE(((\n}\n", "did not parse"),
         ("A.kt", "fun f(android: Int) {\n HERE()\n}\n", "named android"),
-        ("A.java", "class A { void f() {\n HERE();\n throw new E();\n} }\n", "a throw"),
-        (
-            "A.java",
-            "class A { void f() {\n for (;;) {\n HERE();\n switch (a) { case 1: break; }\n }\n} }\n",
-            "never ends",
-        ),
-        ("A.java", "class A { final boolean on = true; void f() {\n while (on) HERE();\n} }\n", "never ends"),
+        ("A.kt", "tailrec fun f() {\n HERE()\n f()\n}\n", "tailrec"),
+        ("A.kt", "@Composable\nfun f() {\n if (a) return\n HERE()\n}\n", "no try"),
     ];
     for (file, source, reason) in cases {
         let found = propose(file, "A.f", source).reason.map(|reason| reason.plain()).unwrap_or_default();
@@ -84,14 +76,29 @@ fn whatever_would_not_compile_or_would_leak_is_refused_with_its_reason() {
     }
     let constructor = propose("A.java", "A.<init>", "class A { A() {\n super();\n HERE();\n} }\n");
     assert!(constructor.reason.unwrap().plain().contains("first call"));
-    assert!(
-        propose(
-            "A.java",
-            "A.f",
-            "class A { void f() { // go\n while (true) {\n HERE();\n if (a) break;\n }\n while (i < MAX) i++;\n} }\n"
-        )
-        .applicable
-    );
+}
+
+#[test]
+fn only_a_body_that_may_not_reach_its_last_line_is_closed_by_finally() {
+    let cases = [
+        ("A.kt", "fun f(): Int {\n HERE()\n return 1\n}\n", true),
+        ("A.kt", "fun f() {\n HERE()\n x.forEach { return }\n}\n", true),
+        ("A.kt", "fun f() {\n HERE()\n x.forEach { return@f }\n}\n", true),
+        ("A.kt", "fun f() {\n HERE()\n while (true) {\n a()\n }\n}\n", true),
+        ("A.java", "class A { void f() {\n HERE();\n throw new E();\n} }\n", true),
+        ("A.java", "class A { void f() {\n for (;;) HERE();\n} }\n", true),
+        ("A.java", "class A { void f() {\n HERE();\n go(() -> { return; });\n} }\n", false),
+        ("A.kt", "fun f() {\n for (a in b) HERE()\n x.forEach { return@forEach }\n}\n", false),
+        ("A.kt", "@Composable\nfun f() {\n while (a()) HERE()\n}\n", false),
+    ];
+    for (file, source, is_wrapped) in cases {
+        let lines = propose(file, "A.f", source).insertions;
+        assert_eq!(
+            [lines[0].text.contains("try {"), lines[1].text.contains("} finally {")],
+            [is_wrapped; 2],
+            "{source}"
+        );
+    }
 }
 
 #[test]
@@ -123,7 +130,7 @@ proptest! {
         let (folder, checkout) = checkout_of(file, &original);
         let first = plan(&checkout, file, &frames);
         let applicable = first.proposals.iter().filter(|proposal| proposal.applicable).count();
-        prop_assert_eq!(applicable, bodies.iter().filter(|body| !body.contains(&"return;")).count());
+        prop_assert_eq!(applicable, bodies.len());
         apply(&checkout, &first).unwrap();
         prop_assert!(plan(&checkout, file, &frames).changes().is_empty());
         prop_assert_eq!(remove(&checkout.root).unwrap().removed, 2 * applicable);

@@ -134,7 +134,7 @@ fn markers_are_shown_as_a_diff_and_applied_only_when_confirmed() {
     let mut demo = Driver::demo(160, 45);
     let file = demo.folder.path().join("app/src/main/kotlin/com/example/plume/data/SearchIndex.kt");
     let markers = || std::fs::read_to_string(&file).unwrap().matches("defrost:mark").count();
-    demo.press("I").shows(&["6 of 8 frames can be marked", "+        android.os.Trace.beginSection"]).press("esc");
+    demo.press("I").shows(&["7 of 8 frames can be marked", "+        android.os.Trace.beginSection"]).press("esc");
     assert_eq!(markers(), 0);
     demo.press("I enter").shows(&["Marked 4 files"]);
     assert_eq!(markers(), 4);
