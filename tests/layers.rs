@@ -50,8 +50,9 @@ const WORD_RULES: &[WordRule] = &[
 
 /// A path under `src/`, and the rule that it may break.
 const EXCEPTIONS: &[(&str, &str)] = &[
-    // It opens a mapping when that is first chosen.
+    // These open a mapping or a native library when it is first chosen.
     ("code/mapping/choose.rs", OPENS_NO_FILE),
+    ("code/symbols/find.rs", OPENS_NO_FILE),
     // It downloads and runs its binary.
     ("trace/processor/", OPENS_NO_FILE),
 ];

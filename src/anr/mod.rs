@@ -14,6 +14,7 @@ pub mod retrace;
 pub mod roles;
 pub mod scene;
 mod sentry;
+pub mod symbolicate;
 #[cfg(test)]
 mod tests;
 pub mod trigger;

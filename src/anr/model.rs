@@ -21,6 +21,12 @@ pub struct Dump {
     pub mistake: Option<Mistake>,
 }
 
+impl Dump {
+    pub fn snapshots_mut(&mut self) -> impl Iterator<Item = &mut Snapshot> {
+        self.entries.iter_mut().flat_map(|entry| &mut entry.snapshots).chain(&mut self.later)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Mistake {
     /// The stack of an exception of this class.
@@ -173,6 +179,8 @@ pub struct Snapshot {
     pub retrace: Option<Retrace>,
     /// Why none was, though the user offered some.
     pub no_mapping: Option<Prose>,
+    /// Why a native library that the user offered was not used.
+    pub unused_symbols: Vec<Prose>,
 }
 
 /// A receiver between its goAsync() and its finish().
@@ -292,6 +300,14 @@ impl Thread {
 
     pub fn has(&self, patterns: &[&str]) -> bool {
         self.position(patterns).is_some()
+    }
+
+    /// After frames were added or dropped. `moved_to` has the new index of each frame that there was.
+    pub fn move_notes(&mut self, moved_to: &[usize]) {
+        let last_frame = self.frames.len().saturating_sub(1);
+        for note in &mut self.notes {
+            note.frame = note.frame.map(|at| moved_to.get(at).map_or(0, |&at| at.min(last_frame)));
+        }
     }
 
     /// The monitor that it is trying to enter. ART's own locks print as "an unknown object" and are left out.

@@ -7,11 +7,7 @@ use crate::code::retrace::{self, Fit, Retrace, Retracer};
 
 /// Each process is taken alone: a bugreport's other apps were built with other mappings.
 pub fn apply(dump: &mut Dump, mappings: &Mappings) -> Result<()> {
-    let recorded = dump.entries.iter_mut().flat_map(|entry| &mut entry.snapshots);
-    for snapshot in recorded.chain(&mut dump.later) {
-        retrace_process(snapshot, mappings)?;
-    }
-    Ok(())
+    dump.snapshots_mut().try_for_each(|snapshot| retrace_process(snapshot, mappings))
 }
 
 fn retrace_process(snapshot: &mut Snapshot, mappings: &Mappings) -> Result<()> {
@@ -30,9 +26,8 @@ fn retrace_process(snapshot: &mut Snapshot, mappings: &Mappings) -> Result<()> {
 
 fn retrace_thread(thread: &mut Thread, retracer: &mut Retracer) {
     let moved_to = retracer.stack(&mut thread.frames);
-    let last_frame = thread.frames.len().saturating_sub(1);
+    thread.move_notes(&moved_to);
     for note in &mut thread.notes {
-        note.frame = note.frame.map(|at| moved_to.get(at).map_or(0, |&at| at.min(last_frame)));
         if let Some(monitor) = &mut note.monitor {
             monitor.original = monitor.class.as_deref().and_then(|class| retracer.class_name(class));
         }

@@ -26,7 +26,10 @@ pub struct Options {
     /// The build's R8 mapping.txt
     #[arg(long, global = true, value_name = "FILE")]
     mapping: Option<PathBuf>,
-    /// Look for the mapping under the root's build/outputs/mapping folders
+    /// Unstripped native libraries, a folder of them or native-debug-symbols.zip; may be repeated
+    #[arg(long, global = true, value_name = "PATH")]
+    symbols: Vec<PathBuf>,
+    /// Look for the mapping and native symbols in the root's build folders
     #[arg(long, global = true)]
     auto_mapping: bool,
     /// What reads traces [default: builtin, unless a trace_processor is named]
@@ -85,6 +88,7 @@ impl Context {
         let flags = Flags {
             root: root.to_owned(),
             mapping: options.mapping.clone(),
+            symbols: options.symbols.clone(),
             auto_mapping: options.auto_mapping,
             engine: EngineFlags { name: options.engine, tp_binary: options.tp_binary.clone() },
         };

@@ -1,6 +1,6 @@
 //! The frames of a stack that an engineer can act on: the one that waits or works, and the app's that led there.
 
-use super::frame::{Frame, JavaFrame};
+use super::frame::{Frame, JavaFrame, NativeFrame};
 use super::ownership::{Owner, Ownership, is_plumbing, is_repeated_java};
 use super::{names, written};
 
@@ -11,6 +11,8 @@ pub struct Focus {
     pub site: Option<usize>,
     /// The app's frame that led to the site, where they differ.
     pub caller: Option<usize>,
+    /// The site is the app's native code, and symbols gave it a line.
+    pub site_has_native_line: bool,
     /// With no such frame: one that says what the site is for, where its own name does not.
     pub purpose: Option<usize>,
     /// The app's override that reached the site only by calling `super`. It is no line to change.
@@ -55,6 +57,8 @@ impl Focus {
         let stack = Stack::new(frames, owners);
         let Some(site) = stack.site() else { return Self::default() };
         let mut focus = Self { site: Some(site), api: stack.api(site), ..Self::default() };
+        focus.site_has_native_line =
+            owners[site] == Owner::App && frames[site].java().is_none() && frames[site].names_a_file();
         match stack.caller(site, ownership) {
             Some(caller) if stack.only_calls_super(caller) => focus.super_call = Some(caller),
             caller => focus.caller = caller,
@@ -67,7 +71,7 @@ impl Focus {
 
     /// The frame to open in the source: the app's if one led there.
     pub fn line_to_change(self) -> Option<usize> {
-        self.caller.or(self.site)
+        if self.site_has_native_line { self.site } else { self.caller.or(self.site) }
     }
 
     /// ` at X under Y`, or nothing.
@@ -82,6 +86,7 @@ impl Focus {
 
 pub fn is_primitive(frame: &Frame) -> bool {
     frame.matches_any(if frame.java_symbol().is_some() { PRIMITIVES } else { NATIVE_PRIMITIVES })
+        || frame.native().is_some_and(NativeFrame::is_from_a_toolchain)
 }
 
 impl<'a> Stack<'a> {

@@ -46,6 +46,20 @@ pub struct NativeFrame {
     /// Within the library, as a symbolicator takes it.
     pub address: Option<u64>,
     pub build_id: Option<Box<str>>,
+    pub symbolicated: Option<Box<Symbolicated>>,
+}
+
+/// What a library's symbols add to a frame, beside its function.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+pub struct Symbolicated {
+    /// As the compiler saw it, on the machine that built the library. A symbol table alone gives none.
+    pub file: Option<String>,
+    pub line: Option<u32>,
+    /// The compiler had inlined it into the frame below.
+    #[serde(rename = "inlined")]
+    pub is_inlined: bool,
+    /// The library was matched by its name alone.
+    pub is_guess: bool,
 }
 
 impl JavaFrame {
@@ -93,6 +107,23 @@ impl NativeFrame {
         self.path.rsplit(['/', '!']).next().unwrap_or_default().trim_end_matches(']')
     }
 
+    pub fn source_file(&self) -> Option<&str> {
+        self.symbolicated.as_ref()?.file.as_deref()
+    }
+
+    /// Whether its source came with the NDK, Rust or a crate, as that of an inlined `std::mutex` does.
+    pub fn is_from_a_toolchain(&self) -> bool {
+        const FOLDERS: [&str; 6] = ["/sysroot/", "/toolchains/", "/usr/include/", "/usr/lib/", "/rustc/", "/.cargo/"];
+        self.source_file().is_some_and(|file| FOLDERS.iter().any(|folder| file.contains(folder)))
+    }
+
+    /// `codec.cpp:12`.
+    pub fn location(&self) -> Option<String> {
+        let name = self.source_file()?.rsplit('/').next()?;
+        let line = self.symbolicated.as_ref()?.line;
+        Some(line.map_or_else(|| name.to_owned(), |line| format!("{name}:{line}")))
+    }
+
     /// The function without its parameter list.
     pub fn name(&self) -> Option<&str> {
         let function = self.function.as_deref()?;
@@ -106,6 +137,25 @@ impl Frame {
         match self {
             Self::Java(frame) => Some(frame),
             Self::Native(_) => None,
+        }
+    }
+
+    pub fn native(&self) -> Option<&NativeFrame> {
+        match self {
+            Self::Java(_) => None,
+            Self::Native(frame) => Some(frame),
+        }
+    }
+
+    pub fn symbolicated(&self) -> Option<&Symbolicated> {
+        self.native()?.symbolicated.as_deref()
+    }
+
+    /// Whether it names a source file that a checkout can have.
+    pub fn names_a_file(&self) -> bool {
+        match self {
+            Self::Java(frame) => frame.has_source_line(),
+            Self::Native(frame) => frame.source_file().is_some() && !frame.is_from_a_toolchain(),
         }
     }
 
@@ -164,7 +214,10 @@ impl Frame {
 
     /// The frame for a sentence, as its source has it.
     pub fn in_words(&self) -> String {
-        let Some(written) = self.java_symbol().map(written::of) else { return lit(self.short()) };
+        let Some(written) = self.java_symbol().map(written::of) else {
+            let is_guess = self.symbolicated().is_some_and(|it| it.is_guess);
+            return format!("{}{}", lit(self.brief()), if is_guess { " (a guess)" } else { "" });
+        };
         let name = lit(self.with_location(written.name()));
         match written.within {
             Within::TheFunction => name,
@@ -174,6 +227,9 @@ impl Frame {
     }
 
     fn with_location(&self, name: String) -> String {
+        if let Some(location) = self.native().and_then(NativeFrame::location) {
+            return format!("{name}({location})");
+        }
         let Some(symbol) = self.java_symbol() else { return name };
         let class = names::parent(symbol);
         let located = self.java().filter(|frame| frame.has_source_line());
@@ -203,7 +259,10 @@ impl Display for Frame {
                 }
                 Ok(())
             }
-            Self::Native(frame) => write!(f, "{} [{}]", frame.name().unwrap_or("???"), frame.library()),
+            Self::Native(frame) => {
+                let location = frame.location().map(|location| format!("({location})")).unwrap_or_default();
+                write!(f, "{}{location} [{}]", frame.name().unwrap_or("???"), frame.library())
+            }
         }
     }
 }

@@ -7,6 +7,6 @@ pub mod names;
 pub mod ownership;
 pub mod platform;
 pub mod retrace;
-
 pub mod sdks;
+pub mod symbols;
 pub mod written;

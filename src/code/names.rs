@@ -103,6 +103,18 @@ pub fn is_qualified_method(symbol: &str) -> bool {
         && !symbol.starts_with('_')
 }
 
+/// A C++ or Rust symbol as it was written.
+pub fn demangled(symbol: &str) -> String {
+    if !symbol.starts_with("_Z") && !symbol.starts_with("_R") {
+        return symbol.to_owned();
+    }
+    // Rust's older scheme is valid C++ mangling too; only its trailing hash tells them apart.
+    let is_rust = symbol.starts_with("_R") || symbol.rfind("17h").is_some_and(|at| symbol.len() - at >= 20);
+    let rust = || rustc_demangle::try_demangle(symbol).ok().filter(|_| is_rust).map(|name| format!("{name:#}"));
+    let cpp = || cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok();
+    rust().or_else(cpp).unwrap_or_else(|| symbol.to_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

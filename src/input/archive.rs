@@ -3,13 +3,14 @@
 //! A zip's member has a path of its own, `all.zip/1.hprof`, as if the zip were a folder.
 
 use std::collections::HashMap;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use flate2::read::MultiGzDecoder;
 use zip::ZipArchive;
 
+use super::seekable::Reader;
 use super::{Kind, Seekable, TEXT_LIMIT, kind, read_at_most, too_large};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -47,33 +48,6 @@ pub struct Member {
     size: u64,
 }
 
-#[derive(Clone)]
-struct Reader {
-    file: Arc<Seekable>,
-    position: u64,
-}
-
-impl Read for Reader {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.len().saturating_sub(self.position).min(buffer.len() as u64);
-        self.file.read_at(&mut buffer[..count as usize], self.position)?;
-        self.position += count;
-        Ok(count as usize)
-    }
-}
-
-impl Seek for Reader {
-    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
-        let position = match to {
-            SeekFrom::Start(position) => Some(position),
-            SeekFrom::End(offset) => self.file.len().checked_add_signed(offset),
-            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
-        };
-        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
-        Ok(self.position)
-    }
-}
-
 impl Zip {
     /// The last one stays open, so that its list is read once for all its members.
     pub fn open(path: &Path) -> Result<Self> {
@@ -91,7 +65,7 @@ impl Zip {
     pub fn read(file: Seekable) -> Result<Self> {
         let fail = |error: zip::result::ZipError| damaged("zip", &error);
         let file = Arc::new(file);
-        let mut archive = ZipArchive::new(Reader { file: file.clone(), position: 0 }).map_err(fail)?;
+        let mut archive = ZipArchive::new(Reader::new(file.clone())).map_err(fail)?;
         let mut members = Vec::new();
         for index in 0..archive.len() {
             // One whose own header is damaged is still listed, so that reading it gives the error that names it.

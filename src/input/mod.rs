@@ -67,6 +67,15 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
     })
 }
 
+/// The first bytes as they are stored, and the whole size.
+pub fn head(path: &Path, most: u64) -> Result<(Vec<u8>, u64)> {
+    with_contents(path, |contents, size| {
+        let mut head = Vec::new();
+        contents.take(most).read_to_end(&mut head).map_err(|error| Error::reading(name_of(path), &error))?;
+        Ok((head, size))
+    })
+}
+
 pub fn sha256(path: &Path, progress: &Progress) -> Result<String> {
     with_contents(path, |contents, _| {
         let mut hasher = Sha256::new();
@@ -153,6 +162,20 @@ pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
         walk.build().filter_map(path_of).collect()
     };
     paths.iter().flat_map(|path| if path.is_dir() { files_under(path) } else { vec![path.clone()] }).collect()
+}
+
+/// The files in these folders of each Gradle module's `build`. Git ignores those, so this is a walk of its own.
+pub fn build_outputs(root: &Path, folders: &[&str]) -> Vec<PathBuf> {
+    /// Modules nest, but not this deep.
+    const DEEPEST_MODULE: usize = 5;
+    let mut walk = ignore::WalkBuilder::new(root);
+    walk.standard_filters(false).hidden(true).max_depth(Some(DEEPEST_MODULE)).sort_by_file_name(Ord::cmp);
+    walk.filter_entry(|entry| {
+        entry.depth() == 0 || !["src", "build", "node_modules"].iter().any(|name| entry.file_name() == *name)
+    });
+    let builds = walk.build().flatten().map(|module| module.path().join("build")).filter(|build| build.is_dir());
+    let outputs = builds.flat_map(|build| folders.iter().map(move |folder| build.join(folder)));
+    expand(&outputs.filter(|folder| folder.is_dir()).collect::<Vec<_>>())
 }
 
 /// Orders `dump-2` before `dump-10`, and `anr.txt` before `anr-2.txt`.

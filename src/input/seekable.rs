@@ -1,8 +1,9 @@
 //! A large input that several threads read at offsets of their own.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use flate2::bufread::MultiGzDecoder;
@@ -91,6 +92,10 @@ impl Seekable {
         Ok(Self::Memory(super::decode(&self.head(usize::MAX)?).into_owned().into_bytes()))
     }
 
+    pub fn into_reader(self) -> Reader {
+        Reader::new(Arc::new(self))
+    }
+
     pub fn len(&self) -> u64 {
         match self {
             Self::File { len, .. } => *len,
@@ -103,6 +108,40 @@ impl Seekable {
             Self::File { file, .. } => read_at(file, buffer, offset),
             Self::Memory(bytes) => bytes.get(offset as usize..).unwrap_or_default().read_exact(buffer),
         }
+    }
+}
+
+/// Its clones share the file, and each has its own position.
+#[derive(Clone)]
+pub struct Reader {
+    file: Arc<Seekable>,
+    position: u64,
+}
+
+impl Reader {
+    pub fn new(file: Arc<Seekable>) -> Self {
+        Self { file, position: 0 }
+    }
+}
+
+impl Read for Reader {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.file.len().saturating_sub(self.position).min(buffer.len() as u64);
+        self.file.read_at(&mut buffer[..count as usize], self.position)?;
+        self.position += count;
+        Ok(count as usize)
+    }
+}
+
+impl Seek for Reader {
+    fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
+        let position = match to {
+            SeekFrom::Start(position) => Some(position),
+            SeekFrom::End(offset) => self.file.len().checked_add_signed(offset),
+            SeekFrom::Current(offset) => self.position.checked_add_signed(offset),
+        };
+        self.position = position.ok_or(io::ErrorKind::InvalidInput)?;
+        Ok(self.position)
     }
 }
 

@@ -27,6 +27,7 @@ use crate::trace::toolchain::EngineName;
 pub struct Flags {
     pub root: PathBuf,
     pub mapping: Option<PathBuf>,
+    pub symbols: Vec<PathBuf>,
     pub auto_mapping: bool,
     pub engine: EngineFlags,
 }
@@ -63,6 +64,7 @@ pub struct Request {
     pub config: Config,
     pub choice: Choice,
     pub mapping: Option<PathBuf>,
+    pub symbols: Vec<PathBuf>,
     pub auto_mapping: bool,
     pub engine: Engine,
     pub store: Store,
@@ -78,6 +80,7 @@ impl Request {
         Self {
             root: flags.root,
             mapping: flags.mapping,
+            symbols: flags.symbols,
             auto_mapping: flags.auto_mapping,
             engine: flags.engine.choose(&config.tools),
             store: Store { folder: files::data_folder() },
@@ -285,7 +288,7 @@ impl Request {
 
     /// Every file that is read for it, but for the checkout's sources.
     pub fn inputs(&self) -> impl Iterator<Item = &Path> {
-        let settings = self.config.files.iter().chain(&self.mapping).chain(&self.config.mapping);
+        let settings = self.config.files.iter().chain(&self.mapping).chain(&self.config.mapping).chain(&self.symbols);
         self.evidence.iter().map(|evidence| &evidence.path).chain(settings).map(PathBuf::as_path)
     }
 

@@ -47,8 +47,8 @@ impl<'a> Task<'a> {
     }
 
     pub fn load_all(&mut self) {
-        // Evidence read without the mapping that was asked for would mislead.
-        if let Err(error) = self.loader.mappings() {
+        // Evidence read without the mapping or the symbols that were asked for would mislead.
+        if let Err(error) = self.loader.mappings().and(self.loader.symbols()) {
             return self.fail(error);
         }
         for error in &self.request.passed_over {

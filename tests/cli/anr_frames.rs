@@ -166,7 +166,7 @@ fn native_addresses_reach_the_json_and_the_ticket() {
         report["main"]["native_frames"][1],
         json!({"frame": 1, "path": "/data/app/x/libours.so", "address": "0x1629e8", "build_id": "5c1e"})
     );
-    assert_has(&report["limits"], &["1 native frame without symbols", "ndk-stack"]);
+    assert_has(&report["limits"], &["1 native frame without symbols", "--symbols"]);
     assert_has(Sandbox::new().write("a.txt", text).out(&["a.txt"]), &[&frame["native: ".len()..]]);
 }
 

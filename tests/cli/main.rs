@@ -28,6 +28,8 @@ mod released;
 #[cfg(unix)]
 mod strangers;
 mod support;
+#[cfg(target_os = "linux")]
+mod symbols;
 #[cfg(unix)]
 mod terminal;
 mod ticket;

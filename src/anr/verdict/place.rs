@@ -126,7 +126,11 @@ pub fn name_frames(scene: &Scene, verdict: &mut Verdict) {
             if taken.is_some_and(|taken| taken.is_guess) { FrameRole::ProbablyTookLock } else { FrameRole::TookLock };
         let taken = taken.map(|taken| apps_frame_under(scene, thread, taken.at).unwrap_or(taken.at));
         let focus = scene.focus(thread);
-        for (role, at) in [(took, taken), (FrameRole::Caller, focus.caller), (FrameRole::Site, focus.site)] {
+        let mut named = [(took, taken), (FrameRole::Caller, focus.caller), (FrameRole::Site, focus.site)];
+        if focus.site_has_native_line {
+            named.swap(1, 2);
+        }
+        for (role, at) in named {
             let is_new = |&at: &usize| !verdict.frames.iter().any(|known| known.thread == ix && known.at == at);
             if let Some(at) = at.filter(is_new) {
                 let frame = thread.frames[at].clone();

@@ -1,6 +1,5 @@
 //! Which mapping goes with a piece of evidence.
 
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -11,9 +10,6 @@ use crate::base::progress::Progress;
 use crate::base::text::{Prose, listing, lit, prose};
 use crate::input;
 use crate::input::Seekable;
-
-/// Modules nest, but not this deep.
-const DEEPEST_MODULE: usize = 5;
 
 /// The mappings on offer. Each is read when it is first chosen.
 #[derive(Clone, Debug, Default)]
@@ -68,24 +64,13 @@ impl Mappings {
         }
     }
 
-    /// Every `build/outputs/mapping/**/mapping.txt`. Those folders are ignored by git, so this is a walk of its own.
+    /// Every `build/outputs/mapping/**/mapping.txt`.
     pub fn under(root: &Path) -> Self {
-        let mut walk = ignore::WalkBuilder::new(root);
-        walk.standard_filters(false).hidden(true).max_depth(Some(DEEPEST_MODULE)).sort_by_file_name(Ord::cmp);
-        walk.filter_entry(|entry| {
-            entry.depth() == 0 || !["src", "build", "node_modules"].iter().any(|name| entry.file_name() == *name)
-        });
-        let outputs = walk
-            .build()
-            .flatten()
-            .map(|module| module.path().join("build/outputs/mapping"))
-            .filter(|folder| folder.is_dir());
-        let paths =
-            input::expand(&outputs.collect::<Vec<_>>()).into_iter().filter(|path| path.ends_with("mapping.txt"));
+        let outputs = input::build_outputs(root, &["outputs/mapping"]);
+        let paths = outputs.into_iter().filter(|path| path.ends_with("mapping.txt"));
         let candidate = |path: PathBuf| {
-            let mut header = Vec::new();
             // A file that cannot be read gives its error if it is chosen.
-            let _ = std::fs::File::open(&path).and_then(|file| file.take(HEADER as u64).read_to_end(&mut header));
+            let (header, _) = input::head(&path, HEADER as u64).unwrap_or_default();
             let shown = files::with_slashes(path.strip_prefix(root).unwrap_or(&path));
             Arc::new(Candidate { id: map_id(&header), shown, path, opened: OnceLock::new() })
         };

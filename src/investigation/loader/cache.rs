@@ -8,6 +8,7 @@ use crate::anr::group::Sighting;
 use crate::anr::model::Dump;
 use crate::base::error::Result;
 use crate::code::mapping::Mappings;
+use crate::code::symbols::Symbols;
 use crate::heap::holdings::Holdings;
 use crate::heap::series::DumpCount;
 use crate::source::Checkout;
@@ -22,10 +23,11 @@ pub struct Cache {
     pub(super) retraced: Arc<Retraced>,
 }
 
-/// The mappings, and all that was read through them.
+/// The mappings and the native symbols, and all that was read through them.
 #[derive(Default)]
 pub(super) struct Retraced {
     pub mappings: OnceLock<Result<Mappings>>,
+    pub symbols: OnceLock<Result<Symbols>>,
     /// Only the report that was opened last.
     pub dump: Shelf<Arc<Dump>>,
     pub sightings: Shelf<Vec<Sighting>>,

@@ -18,6 +18,7 @@ use super::Request;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::code::mapping::Mappings;
+use crate::code::symbols::Symbols;
 use crate::input::{self, Kind, Seekable};
 use crate::source::Checkout;
 
@@ -74,6 +75,12 @@ impl<'a> Loader<'a> {
             }
         };
         self.cache.retraced.mappings.get_or_init(open).as_ref().map_err(Error::clone)
+    }
+
+    pub fn symbols(&self) -> Result<&Symbols> {
+        let Request { symbols, auto_mapping, root, .. } = self.request;
+        let find = || Symbols::find(symbols, auto_mapping.then_some(root));
+        self.cache.retraced.symbols.get_or_init(find).as_ref().map_err(Error::clone)
     }
 
     pub fn checkout(&self) -> &Arc<Checkout> {

@@ -33,6 +33,7 @@ impl Loader<'_> {
     /// Reads on every core, and holds one file on each at a time. The report lists the files that cannot be read.
     pub fn groups(&self) -> Result<GroupReport> {
         self.mappings()?;
+        self.symbols()?;
         let paths = self.request.reports();
         let step = format!("Grouping {}", counted(paths.len(), "file"));
         let done = AtomicU64::new(0);
@@ -75,7 +76,7 @@ impl Loader<'_> {
         Ok(dump)
     }
 
-    /// Reads a file that holds at least one ANR, though perhaps without stacks, and retraces it.
+    /// Reads a file that holds at least one ANR, though perhaps without stacks, then retraces and symbolicates it.
     fn read_dump(&self, path: &Path) -> Result<Dump> {
         let mappings = self.mappings()?;
         let mut merger = Merger::default();
@@ -100,6 +101,7 @@ impl Loader<'_> {
         }
         anr::retrace::apply(&mut dump, mappings)?;
         mappings.check_whole()?;
+        anr::symbolicate::apply(&mut dump, self.symbols()?)?;
         Ok(dump)
     }
 }

@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 
 use serde::{Serialize, Serializer};
 
-use super::{AnrReport, FrameView};
+use super::AnrReport;
 use crate::anr::model::{Depth, Snapshot, Source};
 use crate::anr::scene::{self, Scene};
 use crate::base::text::{Prose, counted, listing, lit, prose};
-use crate::code::frame::{Frame, JavaFrame};
+use crate::code::frame::{Frame, JavaFrame, NativeFrame};
 use crate::code::ownership::Owner;
 use crate::code::{retrace, sdks};
 use crate::source::Checkout;
@@ -44,6 +44,8 @@ pub fn of(report: &AnrReport, scene: &Scene, checkout: Option<&Checkout>, is_rel
     sentences.extend(report.mapping_warning());
     sentences.extend(obfuscated(report, scene));
     sentences.extend(unsymbolicated(report));
+    sentences.extend(scene.snapshot.unused_symbols.iter().cloned());
+    sentences.extend(symbols_by_name(scene.snapshot));
     sentences.extend(cut_short(report, scene));
     let mut limits: Vec<_> = sentences.into_iter().map(Limit::OfTheFile).collect();
     if report.threads.total > 0 {
@@ -107,15 +109,42 @@ fn where_the_reason_is(source: Option<Source>) -> &'static str {
 
 /// Native frames of the app or an SDK, on the threads that the verdict names.
 fn unsymbolicated(report: &AnrReport) -> Option<Prose> {
-    let lacks_symbols = |view: &&FrameView| view.owner != Owner::Platform && view.frame.symbol().is_empty();
     let threads = report.culprit().into_iter().chain(&report.other_ends).filter(|thread| !thread.idle);
-    let frames: Vec<_> = threads.flat_map(|thread| &thread.stack).filter(lacks_symbols).collect();
-    let Frame::Native(first) = &frames.first()?.frame else { return None };
-    let way_out = match first.address {
-        Some(_) => "`ndk-stack` or `llvm-symbolizer` names them from their addresses and the unstripped library.",
-        None => "Upload the build's native symbols to the console.",
+    let mut frames = Vec::new();
+    for view in threads.flat_map(|thread| &thread.stack).filter(|view| view.frame.java_symbol().is_none()) {
+        let Some(frame) = view.frame.native().filter(|frame| frame.symbolicated.is_none()) else { continue };
+        let lacks_its_name = view.owner != Owner::Platform && frame.function.is_none();
+        if lacks_its_name || (view.owner == Owner::App && frame.address.is_some()) {
+            frames.push(frame);
+        }
+    }
+    let nameless = frames.iter().filter(|frame| frame.function.is_none()).count();
+    let lacking = match nameless {
+        0 => format!("The source lines of {}.", counted(frames.len(), "native frame")),
+        _ => format!("The functions of {} without symbols.", counted(nameless, "native frame")),
     };
-    Some(prose!("The functions of {} without symbols. {way_out}", counted(frames.len(), "native frame")))
+    if frames.first()?.address.is_none() {
+        return Some(prose!("{lacking} Upload the build's native symbols to the console."));
+    }
+    let needed = |frame: &&NativeFrame| match &frame.build_id {
+        Some(id) => format!("{} with build id {}", lit(frame.library()), lit(id)),
+        None => lit(frame.library()),
+    };
+    let libraries: BTreeSet<_> = frames.iter().map(needed).collect();
+    Some(prose!("{lacking} `--symbols` names them, given the unstripped {}.", listing(libraries, 8)))
+}
+
+fn symbols_by_name(snapshot: &Snapshot) -> Option<Prose> {
+    let frames = snapshot.threads.iter().flat_map(|thread| &thread.frames);
+    let guessed = frames.filter(|frame| frame.symbolicated().is_some_and(|it| it.is_guess)).filter_map(Frame::native);
+    let libraries: BTreeSet<_> = guessed.map(NativeFrame::library).collect();
+    if libraries.is_empty() {
+        return None;
+    }
+    Some(prose!(
+        "The functions and lines in {} are a guess. The report gives no build id, so only the name was matched.",
+        listing(libraries.iter().map(lit), 4)
+    ))
 }
 
 fn obfuscated(report: &AnrReport, scene: &Scene) -> Option<Prose> {

@@ -14,7 +14,7 @@ use crate::anr::verdict::activity::Activity;
 use crate::base::text::{Prose, lit, prose};
 use crate::base::units;
 use crate::code::focus::Focus;
-use crate::code::frame::Frame;
+use crate::code::frame::{Frame, Symbolicated};
 use crate::code::names;
 use crate::code::ownership::{Owner, Ownership, is_plumbing, nearest};
 use crate::report::finding::Target;
@@ -64,6 +64,10 @@ pub struct NativeAddress {
     /// In hex, with `0x`.
     pub address: Option<String>,
     pub build_id: Option<Box<str>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub function: Option<String>,
+    #[serde(flatten)]
+    pub symbolicated: Option<Box<Symbolicated>>,
 }
 
 #[derive(Debug)]
@@ -76,6 +80,7 @@ pub struct FrameView {
 impl FrameView {
     pub fn is_inlined(&self) -> bool {
         self.frame.java().and_then(|frame| frame.retraced.as_ref()).is_some_and(|retraced| retraced.is_inlined)
+            || self.frame.symbolicated().is_some_and(|it| it.is_inlined)
     }
 }
 
@@ -228,11 +233,11 @@ impl ThreadView {
         all.chunk_by(|&a, &b| is_shown(a) == is_shown(b)).flat_map(run).collect()
     }
 
-    /// The native frames in the form that `ndk-stack` reads, without the runtime's.
+    /// The native frames in the form that `ndk-stack` reads, without the runtime's and those that symbols have named.
     pub fn lines_to_symbolicate(&self) -> Vec<String> {
         let runtime = self.runtime_frames();
         let line = |(at, view): (usize, &FrameView)| {
-            let Frame::Native(frame) = &view.frame else { return None };
+            let frame = view.frame.native().filter(|frame| frame.symbolicated.is_none())?;
             let function = frame.name().map(|name| format!(" ({name})")).unwrap_or_default();
             let build_id = frame.build_id.as_ref().map(|id| format!(" (BuildId: {id})")).unwrap_or_default();
             Some(format!("#{at:02} pc {:016x}  {}{function}{build_id}", frame.address?, frame.path))
@@ -256,6 +261,8 @@ fn native_addresses(frames: &[Frame]) -> Vec<NativeAddress> {
             path: native.path.clone(),
             address: native.address.map(|address| format!("{address:#x}")),
             build_id: native.build_id.clone(),
+            function: native.name().map(str::to_owned),
+            symbolicated: native.symbolicated.clone(),
         }),
         _ => None,
     };

@@ -116,7 +116,11 @@ pub fn frame_text(view: &FrameView, with_package: bool) -> Styled {
         Frame::Native(frame) if with_package => {
             let address =
                 frame.address.filter(|_| frame.function.is_none()).map(|it| format!("+{it:#x}")).unwrap_or_default();
-            styled(role, frame.name().unwrap_or("???")).and(Role::Muted, format!(" [{}{address}]", frame.library()))
+            let location = frame.location().map(|location| format!("({location})")).unwrap_or_default();
+            let guess = if view.frame.symbolicated().is_some_and(|it| it.is_guess) { " a guess" } else { "" };
+            styled(role, frame.name().unwrap_or("???"))
+                .and(Role::Muted, format!("{location} [{}{address}]", frame.library()))
+                .and(Role::Warning, guess)
         }
         frame => styled(role, frame.brief()),
     }

@@ -2,6 +2,7 @@
 
 use crate::anr::line::scan::{digits, parenthesised};
 use crate::code::frame::NativeFrame;
+use crate::code::names::demangled;
 
 const BUILD_ID: &str = "BuildId: ";
 /// What the tools print for a function that they cannot name.
@@ -58,7 +59,13 @@ pub fn in_library(library: &str, address: Option<u64>, symbol: &str) -> NativeFr
     // Older Sentry SDKs take a library's `(offset 3c000) (` for the start of the function.
     let symbol = symbol.strip_prefix("offset ").and_then(|rest| rest.split_once(") (")).map_or(symbol, |(_, it)| it);
     let function = function(symbol).filter(|_| !symbol.starts_with("0x"));
-    NativeFrame { path: format!("{library}{ending}"), function, address, build_id: build_id.map(Box::from) }
+    NativeFrame {
+        path: format!("{library}{ending}"),
+        function,
+        address,
+        build_id: build_id.map(Box::from),
+        symbolicated: None,
+    }
 }
 
 pub fn is_library(word: &str) -> bool {
@@ -81,15 +88,4 @@ fn function(symbol: &str) -> Option<String> {
         _ => symbol,
     };
     (!NO_NAME.contains(&name) && !name.starts_with("???")).then(|| demangled(name))
-}
-
-fn demangled(symbol: &str) -> String {
-    if !symbol.starts_with("_Z") && !symbol.starts_with("_R") {
-        return symbol.to_owned();
-    }
-    // Rust's older scheme is valid C++ mangling too; only its trailing hash tells them apart.
-    let is_rust = symbol.starts_with("_R") || symbol.rfind("17h").is_some_and(|at| symbol.len() - at >= 20);
-    let rust = || rustc_demangle::try_demangle(symbol).ok().filter(|_| is_rust).map(|name| format!("{name:#}"));
-    let cpp = || cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok();
-    rust().or_else(cpp).unwrap_or_else(|| symbol.to_owned())
 }
