@@ -21,6 +21,8 @@ keys:
   copy: [y]
   copy_ticket: [Y]
   edit: [e]
+  then_or_now: [T]
+  pick_commit: [C]
   add_file: [o]
   palette: [":"]
   help: ["?"]

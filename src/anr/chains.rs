@@ -236,13 +236,33 @@ pub struct MonitorName {
     pub class: String,
     /// Taken from the blocked frame rather than from a note or a mapping.
     pub is_guess: bool,
+    pub in_source: Option<LockName>,
+}
+
+/// A lock as the source calls it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LockName {
+    pub name: String,
+    pub is_guess: bool,
+    /// It is the monitor of the object whose method the thread is in.
+    pub is_this: bool,
+}
+
+impl MonitorName {
+    /// For a sentence, and whether it is a guess.
+    pub fn short(&self) -> (String, bool) {
+        match &self.in_source {
+            Some(lock) => (lock.name.clone(), lock.is_guess),
+            None => (names::short_class(&self.class), self.is_guess),
+        }
+    }
 }
 
 /// Names the monitor that a blocked thread wants. A thread stands in the method that it could not enter, so where R8
 /// renamed the monitor and not the frame, the frame's class is the likely original.
 pub fn monitor_name(waiter: &Thread) -> Option<MonitorName> {
     let standing = standing_class(waiter);
-    let guess = |class: &str| MonitorName { class: class.to_owned(), is_guess: true };
+    let guess = |class: &str| MonitorName { class: class.to_owned(), is_guess: true, in_source: None };
     let Some(Monitor { class: Some(class), original, .. }) = waiter.wanted().and_then(|note| note.monitor.as_ref())
     else {
         return standing.map(guess);
@@ -252,7 +272,9 @@ pub fn monitor_name(waiter: &Thread) -> Option<MonitorName> {
     let guessed = standing.filter(is_real).filter(|_| original.is_none() && names::is_minified(locked));
     Some(match guessed {
         Some(standing) => guess(&class.replacen(locked, standing, 1)),
-        None => MonitorName { class: original.clone().unwrap_or_else(|| class.clone()), is_guess: false },
+        None => {
+            MonitorName { class: original.clone().unwrap_or_else(|| class.clone()), is_guess: false, in_source: None }
+        }
     })
 }
 

@@ -13,7 +13,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::Prose;
 use crate::input;
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Group {
     pub fingerprint: String,
     pub cause: Cause,
@@ -28,7 +28,7 @@ pub struct Group {
     pub members: Vec<Member>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct VersionCount {
     pub version: Option<String>,
     pub count: usize,

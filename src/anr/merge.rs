@@ -39,7 +39,8 @@ impl Merger {
     }
 
     /// Adds another text of the same archive.
-    pub fn absorb(&mut self, other: Dump) {
+    pub fn absorb(&mut self, mut other: Dump) {
+        other.commits.append(&mut self.dump.commits);
         if self.dump.entries.is_empty() && self.dump.later.is_empty() {
             *self = Self::onto(other);
             return;
@@ -48,6 +49,7 @@ impl Merger {
             self.add_unless_known(entry);
         }
         let dump = &mut self.dump;
+        dump.commits = other.commits;
         dump.transactions.extend(other.transactions);
         let is_anr_with_stacks = |entry: &Entry| entry.source.is_some() && !entry.is_only_a_moment;
         if !dump.entries.get(dump.default_entry).is_some_and(is_anr_with_stacks) {

@@ -2,6 +2,7 @@
 
 mod bugreport;
 pub mod chains;
+mod commit;
 pub mod crowds;
 pub mod group;
 pub mod idle;

@@ -1,5 +1,6 @@
 //! What an ANR file says, parsed once. Nothing here judges it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::{Serialize, Serializer};
@@ -17,6 +18,8 @@ pub struct Dump {
     /// A bugreport's "just now" stacks: every process, some time after the freeze.
     pub later: Vec<Snapshot>,
     pub transactions: Vec<Transaction>,
+    /// Those that the file states outside any one ANR.
+    pub commits: BTreeSet<String>,
     /// What the text is instead, where it holds no ANR and we can tell.
     pub mistake: Option<Mistake>,
 }
@@ -87,6 +90,7 @@ pub struct Facts {
     pub pid: Option<u32>,
     pub reason: Option<String>,
     pub version: Option<String>,
+    pub commit: Option<String>,
     pub build: Option<String>,
     pub device: Option<String>,
     pub error_id: Option<String>,

@@ -1,9 +1,10 @@
 //! One ANR, seen from the process that froze: what every rule reasons about.
 
-use std::collections::BTreeSet;
+use std::collections::HashMap;
 use std::sync::{LazyLock, OnceLock};
 
-use super::chains::{self, Chain};
+use super::chains::{self, Chain, LockName, MonitorName};
+use super::commit;
 use super::crowds::{self, Crowd};
 use super::idle::{self, Rest};
 use super::model::{Dump, Entry, Snapshot, Thread, ThreadIx, ThreadState};
@@ -11,7 +12,8 @@ use super::trigger::TriggerKind;
 use crate::base::error::{Error, Result};
 use crate::base::text::{counted, listing};
 use crate::code::focus::Focus;
-use crate::code::ownership::Ownership;
+use crate::code::frame::{Frame, JavaFrame};
+use crate::code::ownership::{self, Declared, Owner, Ownership};
 
 /// Which entry and process the user asked for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -35,6 +37,8 @@ pub struct Scene<'a> {
     pub main: Option<ThreadIx>,
     pub chains: Vec<Chain>,
     pub ownership: Ownership,
+    /// What the source calls the lock that is waited for in a frame.
+    pub lock_names: HashMap<&'a JavaFrame, LockName>,
     crowds: OnceLock<Vec<Crowd>>,
 }
 
@@ -70,18 +74,39 @@ impl<'a> Scene<'a> {
             main: snapshot.main(),
             chains: chains::find(snapshot, entry.source),
             ownership: Ownership::new(application, None),
+            lock_names: HashMap::new(),
             crowds: OnceLock::new(),
         })
     }
 
     /// Lets a checkout's packages decide which frames are the app's.
-    pub fn adopt(&mut self, declared: BTreeSet<String>) {
+    pub fn adopt(&mut self, declared: Declared) {
         self.ownership = Ownership::new(self.application, Some(declared));
     }
 
     /// The app's package, which is its process's name without any `:suffix`.
     pub fn package(&self) -> Option<&'a str> {
         self.application?.split(':').next()
+    }
+
+    pub fn version(&self) -> Option<&'a str> {
+        self.entry.facts.version.as_deref().filter(|_| self.is_subject)
+    }
+
+    /// That of the build, if the file states just one.
+    pub fn commit(&self) -> Option<&'a str> {
+        let of_the_file = self.dump.commits.first().filter(|_| self.dump.commits.len() == 1);
+        let stated = self.entry.facts.commit.as_ref().or(of_the_file).filter(|_| self.is_subject);
+        stated.map(String::as_str).or_else(|| commit::in_version(self.version()?))
+    }
+
+    /// The monitor that a blocked thread wants. A class of the app's says more than the variable that holds it.
+    pub fn monitor_name(&self, waiter: &Thread) -> Option<MonitorName> {
+        let mut name = chains::monitor_name(waiter)?;
+        let is_a_token = ownership::listed(&name.class) == Some(Owner::Platform) && !name.class.contains('<');
+        let written = waiter.frames.iter().find_map(Frame::java).and_then(|frame| self.lock_names.get(frame));
+        name.in_source = written.filter(|lock| name.is_guess || (is_a_token && !lock.is_this)).cloned();
+        Some(name)
     }
 
     pub fn thread(&self, ix: ThreadIx) -> &'a Thread {

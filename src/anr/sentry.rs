@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::commit;
 use super::line::frame::{java, native};
 use super::line::{header, structure};
 use super::model::{Dump, Entry, Facts, LockNote, Mistake, Monitor, Snapshot, Source, Thread, Verb};
@@ -88,6 +89,7 @@ fn facts(event: &Value, anr: Option<&Value>) -> Facts {
         application: text(&contexts["app"], &["app_identifier"]).or_else(|| filled(package)),
         reason: structure::loose_reason(&message).map(str::to_owned),
         version: filled(&version),
+        commit: text(&event["release"]["lastCommit"], &["id"]).filter(|id| commit::id(id).is_some()),
         build: text(&contexts["os"], &["build"]),
         device: text(&contexts["device"], &["model"]),
         time: text(event, &["datetime", "dateCreated", "timestamp"]),

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::scene::Choice;
+use super::scene::{Choice, Scene};
 use crate::base::testing::seeded;
 use crate::report::anr::AnrReport;
 
@@ -34,7 +34,7 @@ const BUGREPORT: &str = include_str!("../../fixtures/anr/bugreport-binder-deadlo
 
 /// Takes a text through everything that can be done with it.
 fn report(text: &str) -> Option<AnrReport> {
-    let report = AnrReport::new(&super::parse(text), &Choice::default(), None).ok()?;
+    let report = AnrReport::new(Scene::new(&super::parse(text), &Choice::default()).ok()?, None);
     assert!(!report.verdict.summary.plain().is_empty() && !report.findings().is_empty());
     assert!(crate::report::markdown::render(&report.document()).starts_with("# "));
     Some(report)
@@ -204,7 +204,7 @@ proptest! {
         std::fs::write(&file, bytes).unwrap();
         let mut dump = super::parse(include_str!("../../fixtures/demo/evidence/anr-minified.txt"));
         super::retrace::apply(&mut dump, &crate::code::mapping::Mappings::named(&[file.path().to_owned()], |_, error| Err(error)).unwrap()).unwrap();
-        let report = AnrReport::new(&dump, &Choice::default(), None).unwrap();
+        let report = AnrReport::new(Scene::new(&dump, &Choice::default()).unwrap(), None);
         prop_assert_eq!(report.chains[0].root.as_ref().map(|root| root.name.as_str()), Some("indexer"));
     }
 }

@@ -20,7 +20,10 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut request = context.request.clone();
     request.add_reports(&args.paths);
-    let report = Loader::new(&request, &output::progress()).groups()?;
+    let progress = output::progress();
+    let loader = Loader::new(&request, &progress);
+    let mut report = loader.groups()?;
+    loader.place_groups(&mut report)?;
     context.emit(&report, || report.document())?;
     if report.total == 0 {
         let paths = listing(args.paths.iter().map(|path| input::name_of(path)), 3);

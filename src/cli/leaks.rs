@@ -6,6 +6,7 @@ use super::{Context, Outcome, output};
 use crate::base::error::Result;
 use crate::input::Kind;
 use crate::investigation::loader::{LeakOptions, Loader};
+use crate::source::Build;
 
 /// Find the field that holds the memory, in one dump or over a series
 #[derive(clap::Args)]
@@ -30,8 +31,13 @@ pub struct Args {
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut request = context.request.clone();
     request.add_as(Kind::Heap, &args.dumps)?;
-    let options =
-        LeakOptions { class: args.class.as_deref(), top: args.top, is_browsed: false, announces_doubts: true };
+    let options = LeakOptions {
+        class: args.class.as_deref(),
+        top: args.top,
+        build: Build::default(),
+        is_browsed: false,
+        announces_doubts: true,
+    };
     let report = Loader::new(&request, &output::progress()).leaks(options)?.report;
     context.emit(&report, || report.document())?;
     Ok(if args.fail_on_leak && report.leak_count > 0 { Outcome::CheckFailed } else { Outcome::Done })

@@ -40,13 +40,13 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut request = context.request.clone();
     request.add_mappings_in(file);
     let progress = output::progress();
-    let loader = Loader::new(&request, &progress);
-    let checkout = loader.checkout();
+    let loader = Loader::new(&request, &progress).without_blame();
+    let workspace = loader.workspace();
     let freeze = loader.freeze(file, &args.choice.choice())?;
     anr::require_stacks(&freeze.report, file)?;
-    let mut report = MarkReport::plan(&freeze.report, checkout, &context.request.config.allowed)?;
+    let mut report = MarkReport::plan(&freeze.report, workspace, &context.request.config.allowed)?;
     if args.apply {
-        report.applied = Some(mark::apply(checkout, &report.plan)?);
+        report.applied = Some(mark::apply(workspace, &report.plan)?);
     }
     context.emit(&report, || report.document())?;
     Ok(Outcome::Done)

@@ -12,6 +12,7 @@ use crate::anr::scene::Choice;
 use crate::base::error::{Error, Result};
 use crate::investigation::config::Config;
 use crate::investigation::{EngineFlags, Flags, Request};
+use crate::source::Wanted;
 use crate::trace::toolchain::EngineName;
 
 #[derive(Args)]
@@ -23,6 +24,15 @@ pub struct Options {
     /// The project's settings [default: defrost.yml under the root]
     #[arg(short, long, global = true, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Read the sources at this commit, tag or branch [default: the report's commit, or its version's tag]
+    #[arg(long, global = true, value_name = "REV")]
+    rev: Option<String>,
+    /// Read the sources as they are on disk, whatever build the report names
+    #[arg(long, global = true, conflicts_with = "rev")]
+    working_tree: bool,
+    /// Do not ask git who last changed each line, which is slow in a long history
+    #[arg(long, global = true)]
+    no_blame: bool,
     /// The build's R8 mapping.txt
     #[arg(long, global = true, value_name = "FILE")]
     mapping: Option<PathBuf>,
@@ -85,8 +95,15 @@ impl Context {
             }
             loaded => loaded?,
         };
+        let rev = match &options.rev {
+            Some(name) => Wanted::Named(name.clone()),
+            None if options.working_tree => Wanted::WorkingTree,
+            None => Wanted::AsBuilt,
+        };
         let flags = Flags {
             root: root.to_owned(),
+            rev,
+            no_blame: options.no_blame,
             mapping: options.mapping.clone(),
             symbols: options.symbols.clone(),
             auto_mapping: options.auto_mapping,

@@ -9,7 +9,7 @@ use crate::base::text::lit;
 use crate::code::names;
 use crate::code::written::{self, Within};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Frame {
     Java(JavaFrame),
     Native(NativeFrame),
@@ -37,7 +37,7 @@ pub struct Retraced {
     pub alternatives: Vec<String>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct NativeFrame {
     /// The library's path, or `kernel`.
     pub path: String,
@@ -50,7 +50,7 @@ pub struct NativeFrame {
 }
 
 /// What a library's symbols add to a frame, beside its function.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
 pub struct Symbolicated {
     /// As the compiler saw it, on the machine that built the library. A symbol table alone gives none.
     pub file: Option<String>,

@@ -53,18 +53,26 @@ const NATIVE_LIBRARIES: &[&str] = &[
     "libmonochrome", "libwebviewchromium",
 ];
 
+/// What a checkout's sources hold.
+#[derive(Clone, Debug, Default)]
+pub struct Declared {
+    pub packages: BTreeSet<String>,
+    /// Top-level classes of other packages: a library's that it has a copy of, and its own that have since moved.
+    pub classes: BTreeSet<String>,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Ownership {
     /// The report's own package, which is the app's whatever the lists say.
     package: Option<String>,
-    /// What the checkout's sources declare. Without it, whatever is on no list is the app's.
-    declared: Option<BTreeSet<String>>,
+    /// Without it, whatever is on no list is the app's.
+    declared: Option<Declared>,
     /// Goes by the lists of this file alone.
     is_for_fingerprints: bool,
 }
 
 impl Ownership {
-    pub fn new(process: Option<&str>, declared: Option<BTreeSet<String>>) -> Self {
+    pub fn new(process: Option<&str>, declared: Option<Declared>) -> Self {
         let package = process.and_then(|name| name.split(':').next()).filter(|name| name.contains('.'));
         Self { package: package.map(str::to_owned), declared, is_for_fingerprints: false }
     }
@@ -88,11 +96,16 @@ impl Ownership {
         if self.package.as_deref().is_some_and(|package| names::is_in_package(class, package)) {
             return Owner::App;
         }
-        if let Some(owner) = listed(class) {
-            return owner;
+        let is_in_the_sources =
+            |it: &Declared| it.packages.contains(names::parent(class)) || it.classes.contains(names::outermost(class));
+        match listed(class) {
+            Some(Owner::Platform) => return Owner::Platform,
+            _ if self.declared.as_ref().is_some_and(is_in_the_sources) => return Owner::App,
+            Some(owner) => return owner,
+            None => {}
         }
         let is_ours = match &self.declared {
-            Some(declared) => is_declared(class, declared),
+            Some(declared) => is_declared(class, &declared.packages),
             None => self.is_for_fingerprints || sdks::of_class(class).is_none(),
         };
         if is_ours { Owner::App } else { Owner::Library }

@@ -19,6 +19,7 @@ use crate::report::anr::AnrReport;
 use crate::report::heap::HeapReport;
 use crate::report::leaks::LeakReport;
 use crate::report::trace::{RowView, TraceReport};
+use crate::source::Build;
 use crate::trace::detectors::Detector;
 use crate::trace::engine::Engine;
 use crate::trace::scope::Anchors;
@@ -69,7 +70,13 @@ impl Bench {
         scratch.request.choice.process = Some(planted::APP.to_owned());
         scratch.request.engine = engine.clone();
         let loader = Loader::new(&scratch.request, progress);
-        let all_suspects = LeakOptions { class: None, top: usize::MAX, is_browsed: false, announces_doubts: false };
+        let all_suspects = LeakOptions {
+            class: None,
+            top: usize::MAX,
+            build: Build::default(),
+            is_browsed: false,
+            announces_doubts: false,
+        };
         Ok(Self {
             trace: loader.traces(TraceOptions { detectors, ..TraceOptions::default() })?.report,
             anr: report_on(demo::text("evidence/anr.txt"), None)?,

@@ -25,6 +25,8 @@ pub struct Config {
     package: Option<String>,
     process: Option<String>,
     pub mapping: Option<PathBuf>,
+    /// How releases are tagged, with `{version}` and `{code}`.
+    pub tags: Vec<String>,
     /// Folders and globs in which `mark` may write. Empty allows all.
     pub allowed: Vec<String>,
     pub ignored: Ignored,
@@ -79,6 +81,14 @@ struct Project {
     package: Option<String>,
     process: Option<String>,
     mapping: Option<String>,
+    tag: Option<Patterns>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a tag's pattern is text or a list, in quotes if it starts with {")]
+enum Patterns {
+    One(String),
+    Several(Vec<String>),
 }
 
 #[derive(Default, Deserialize)]
@@ -178,6 +188,11 @@ impl Config {
         set(&mut self.package, project.package);
         set(&mut self.process, project.process);
         set(&mut self.mapping, project.mapping.map(|path| resolve(folder, &path)));
+        match project.tag {
+            Some(Patterns::One(pattern)) => self.tags = vec![pattern],
+            Some(Patterns::Several(patterns)) => self.tags = patterns,
+            None => {}
+        }
         if let Some(allowed) = layer.instrumentation.and_then(|it| it.allowed) {
             self.allowed = allowed;
         }

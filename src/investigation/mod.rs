@@ -37,7 +37,7 @@ use crate::report::group::GroupReport;
 use crate::report::heap::HeapReport;
 use crate::report::leaks::LeakReport;
 use crate::report::trace::TraceReport;
-use crate::source::Checkout;
+use crate::source::{Build, Sources};
 use crate::trace::model::{ThreadIx, Trace};
 use crate::trace::runs::Run;
 
@@ -50,7 +50,8 @@ pub struct Evidence {
 /// It fills up as [`Update`]s arrive, so every part may be absent.
 #[derive(Clone, Default)]
 pub struct Investigation {
-    pub checkout: Option<Arc<Checkout>>,
+    /// Those of the report that is open, if one is.
+    pub sources: Option<Arc<Sources>>,
     pub freeze: Option<Arc<Freeze>>,
     pub groups: Option<Arc<GroupReport>>,
     pub heap: Option<Arc<HeapReport>>,
@@ -72,6 +73,8 @@ pub struct Freeze {
     pub dump: Arc<Dump>,
     pub choice: Choice,
     pub report: AnrReport,
+    /// `None` until its frames are placed.
+    pub sources: Option<Arc<Sources>>,
 }
 
 /// Each run has its file, and its model if those are kept, at the same index.
@@ -89,7 +92,7 @@ pub struct Leaks {
 
 #[derive(Clone)]
 pub enum Update {
-    Checkout(Arc<Checkout>),
+    Sources(Arc<Sources>),
     Freeze(Arc<Freeze>),
     Groups(Arc<GroupReport>),
     Heap(Arc<HeapReport>),
@@ -129,8 +132,11 @@ impl Traces {
 impl Investigation {
     pub fn apply(&mut self, update: Update) {
         match update {
-            Update::Checkout(checkout) => self.checkout = Some(checkout),
-            Update::Freeze(freeze) => self.freeze = Some(freeze),
+            Update::Sources(sources) => self.sources = Some(sources),
+            Update::Freeze(freeze) => {
+                self.sources.clone_from(&freeze.sources);
+                self.freeze = Some(freeze);
+            }
             Update::Groups(groups) => self.groups = Some(groups),
             Update::Heap(heap) => self.heap = Some(heap),
             Update::Leaks(leaks) => self.leaks = Some(leaks),
@@ -166,6 +172,10 @@ impl Investigation {
 
     pub fn anr(&self) -> Option<&AnrReport> {
         self.freeze.as_ref().map(|freeze| &freeze.report)
+    }
+
+    pub fn stated_build(&self) -> Build<'_> {
+        self.anr().map(AnrReport::stated_build).unwrap_or_default()
     }
 
     pub fn is_empty(&self) -> bool {

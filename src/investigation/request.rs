@@ -17,6 +17,7 @@ use crate::base::text::listing;
 use crate::input::{self, Kind, Seekable};
 use crate::investigation::config::{Config, Tools};
 use crate::investigation::notes::Store;
+use crate::source::Wanted;
 use crate::trace::engine::Engine;
 use crate::trace::processor::{Binary, Custom};
 use crate::trace::runs::RunSettings;
@@ -26,6 +27,8 @@ use crate::trace::toolchain::EngineName;
 #[derive(Default)]
 pub struct Flags {
     pub root: PathBuf,
+    pub rev: Wanted,
+    pub no_blame: bool,
     pub mapping: Option<PathBuf>,
     pub symbols: Vec<PathBuf>,
     pub auto_mapping: bool,
@@ -63,6 +66,8 @@ pub struct Request {
     pub engine_flags: EngineFlags,
     pub config: Config,
     pub choice: Choice,
+    pub rev: Wanted,
+    pub no_blame: bool,
     pub mapping: Option<PathBuf>,
     pub symbols: Vec<PathBuf>,
     pub auto_mapping: bool,
@@ -79,6 +84,8 @@ impl Request {
     pub fn new(flags: Flags, config: Config) -> Self {
         Self {
             root: flags.root,
+            rev: flags.rev,
+            no_blame: flags.no_blame,
             mapping: flags.mapping,
             symbols: flags.symbols,
             auto_mapping: flags.auto_mapping,
@@ -94,6 +101,7 @@ impl Request {
     pub fn elsewhere(&self, root: PathBuf) -> Self {
         let mut request =
             Self { root, engine_flags: self.engine_flags.clone(), store: self.store.clone(), ..Self::default() };
+        request.rev = Wanted::WorkingTree;
         request.config.own_tools = self.config.own_tools.clone();
         request.config.tools = self.config.own_tools.clone();
         request.engine = self.engine_flags.choose(&request.config.tools);

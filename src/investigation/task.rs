@@ -13,6 +13,7 @@ use crate::base::text::counted;
 use crate::heap::series::Measure;
 use crate::input::{self, Kind};
 use crate::report::group::GroupReport;
+use crate::source::Build;
 
 /// How many files are hashed at once, for the ticket to list. Any other is hashed when it is opened.
 pub const MOST_INPUTS: usize = 30;
@@ -20,7 +21,7 @@ pub const MOST_INPUTS: usize = 30;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Audience {
     Ticket,
-    /// It is shown a report before its frames are placed, and browses the last dump's objects.
+    /// It is shown a report before its frames are placed, asks for blame line by line, and browses the last dump's objects.
     Workbench,
 }
 
@@ -31,6 +32,8 @@ pub struct Task<'a> {
     pub known: Investigation,
     progress: &'a Progress,
     audience: Audience,
+    /// The first report is shown before the checkout has been searched.
+    places_later: bool,
     listener: &'a dyn Fn(Update),
 }
 
@@ -42,20 +45,30 @@ impl<'a> Task<'a> {
         audience: Audience,
         listener: &'a dyn Fn(Update),
     ) -> Self {
-        let loader = Loader::for_investigation(request, progress, known.cache.clone());
-        Self { request, loader, known, progress, audience, listener }
+        let mut loader = Loader::for_investigation(request, progress, known.cache.clone());
+        if audience == Audience::Workbench {
+            loader = loader.without_blame();
+        }
+        Self { request, loader, known, progress, audience, places_later: false, listener }
     }
 
     pub fn load_all(&mut self) {
-        // Evidence read without the mapping or the symbols that were asked for would mislead.
-        if let Err(error) = self.loader.mappings().and(self.loader.symbols()) {
+        if let Err(error) = self.loader.check_flags() {
             return self.fail(error);
         }
         for error in &self.request.passed_over {
             self.fail(error.clone());
         }
-        let steps: [fn(&mut Self) -> Result<()>; 6] =
-            [Self::reports, Self::checkout, Self::traces, Self::histograms, Self::leaks, Self::hashes];
+        self.places_later = self.audience == Audience::Workbench && self.known.sources.is_none();
+        let steps: [fn(&mut Self) -> Result<()>; 7] = [
+            Self::reports,
+            Self::sources,
+            Self::traces,
+            Self::histograms,
+            Self::leaks,
+            Self::hashes,
+            Self::group_lines,
+        ];
         for step in steps {
             let outcome = self.progress.check().and_then(|()| step(self));
             for error in self.loader.take_set_aside().into_iter().chain(outcome.err()) {
@@ -66,7 +79,7 @@ impl<'a> Task<'a> {
 
     /// Opens another file's ANR, or another entry or process of the one that is open.
     pub fn open_report(&mut self, path: &Path, choice: &Choice) -> Result<()> {
-        let freeze = if self.audience == Audience::Workbench && !self.known.cache.has_checkout() {
+        let freeze = if self.places_later {
             self.loader.unplaced_freeze(path, choice)?
         } else {
             self.loader.freeze(path, choice)?
@@ -138,15 +151,25 @@ impl<'a> Task<'a> {
     }
 
     /// A report that is already on screen is made again, with its frames placed.
-    fn checkout(&mut self) -> Result<()> {
+    fn sources(&mut self) -> Result<()> {
         self.progress.step("Searching the checkout")?;
-        let checkout = self.loader.checkout().clone();
-        let is_news = self.audience == Audience::Workbench && self.known.checkout.is_none() && !checkout.is_empty();
-        self.publish(Update::Checkout(checkout));
-        match self.known.freeze.clone() {
-            Some(open) if is_news => self.open_report(&open.path, &open.choice),
-            _ => Ok(()),
-        }
+        let update = match &self.known.freeze {
+            Some(open) if open.sources.is_some() => return Ok(()),
+            Some(open) => Update::Freeze(Arc::new(self.loader.freeze(&open.path, &open.choice)?)),
+            None => Update::Sources(Arc::new(self.loader.sources(Build::default())?)),
+        };
+        self.publish(update);
+        Ok(())
+    }
+
+    fn group_lines(&mut self) -> Result<()> {
+        let Some(groups) = self.known.groups.as_deref().filter(|_| self.loader.workspace().knows_people()) else {
+            return Ok(());
+        };
+        let mut groups = groups.clone();
+        self.loader.place_groups(&mut groups)?;
+        self.publish(Update::Groups(Arc::new(groups)));
+        Ok(())
     }
 
     fn traces(&mut self) -> Result<()> {
@@ -155,8 +178,13 @@ impl<'a> Task<'a> {
         }
         self.progress.step("Reading the traces")?;
         let likely_process = self.known.anr().and_then(|report| report.application.as_deref());
-        let traces =
-            self.loader.traces(TraceOptions { keeps_models: true, likely_process, ..TraceOptions::default() })?;
+        let build = self.known.stated_build();
+        let traces = self.loader.traces(TraceOptions {
+            keeps_models: true,
+            likely_process,
+            build,
+            ..TraceOptions::default()
+        })?;
         self.publish(Update::Traces(Arc::new(traces)));
         Ok(())
     }
@@ -185,6 +213,7 @@ impl<'a> Task<'a> {
         let leaks = self.loader.leaks(LeakOptions {
             class: None,
             top: LeakOptions::DEFAULT_TOP,
+            build: self.known.stated_build(),
             is_browsed: self.audience == Audience::Workbench,
             announces_doubts: false,
         })?;

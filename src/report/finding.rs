@@ -43,6 +43,7 @@ pub enum FindingKey {
         thread: String,
     },
     AnrMapping,
+    StaleLines,
     AnrFacts,
     AnrLimits,
     Group {
@@ -82,6 +83,7 @@ impl fmt::Display for FindingKey {
             Self::BinderEnd => f.write_str("binder-end"),
             Self::Working { thread } => write!(f, "working/{thread}"),
             Self::AnrMapping => f.write_str("anr/mapping"),
+            Self::StaleLines => f.write_str("anr/stale"),
             Self::AnrFacts => f.write_str("anr/facts"),
             Self::AnrLimits => f.write_str("anr/limits"),
             Self::Group { fingerprint } => write!(f, "group/{fingerprint}"),

@@ -1,5 +1,7 @@
 //! Many ANRs, grouped by their fingerprints. Its fields are the JSON of `defrost group`.
 
+use std::ops::Deref;
+
 use serde::Serialize;
 
 use super::SCHEMA;
@@ -8,21 +10,39 @@ use super::finding::{Finding, FindingKey, Rank, Target};
 use crate::anr::group::{Group, Member, VersionCount};
 use crate::base::error::Error;
 use crate::base::text::{Prose, counted, listing, lit, prose};
+use crate::source::Place;
 
-const MOST_GROUPS: usize = 50;
+pub const MOST_GROUPS: usize = 50;
 const MOST_UNREAD: usize = 20;
 const MOST_FINDINGS: usize = 5;
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct GroupReport {
     pub schema: u32,
     /// Every entry of every file counts.
     pub total: usize,
-    pub groups: Vec<Group>,
+    pub groups: Vec<GroupView>,
     pub unread: Vec<Unread>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
+pub struct GroupView {
+    #[serde(flatten)]
+    pub group: Group,
+    /// The line to change in its example. Only a root with a repository or a CODEOWNERS file is searched for it.
+    pub place: Option<Place>,
+    pub owners: Vec<String>,
+}
+
+impl Deref for GroupView {
+    type Target = Group;
+
+    fn deref(&self) -> &Group {
+        &self.group
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
 pub struct Unread {
     pub file: String,
     pub error: String,
@@ -39,7 +59,9 @@ impl Unread {
 
 impl GroupReport {
     pub fn new(groups: Vec<Group>, unread: Vec<Unread>) -> Self {
-        Self { schema: SCHEMA, total: groups.iter().map(|group| group.count).sum(), groups, unread }
+        let total = groups.iter().map(|group| group.count).sum();
+        let groups = groups.into_iter().map(|group| GroupView { group, place: None, owners: Vec::new() }).collect();
+        Self { schema: SCHEMA, total, groups, unread }
     }
 
     /// Those of the largest group first.
@@ -48,7 +70,7 @@ impl GroupReport {
     }
 
     pub fn document(&self) -> Document {
-        let row = |group: &Group| {
+        let row = |group: &GroupView| {
             let example = prose!(
                 "{}{}",
                 lit(&group.example.file),
@@ -83,8 +105,13 @@ impl GroupReport {
         ));
         Document::new(
             prose!("{} in {}", counted(self.total, "ANR"), counted(self.groups.len(), "group")),
-            [groups, unread],
+            [groups, self.line_section(), unread],
         )
+    }
+
+    fn line_section(&self) -> Section {
+        let line = |group: &GroupView| Some(prose!("{}: {}", lit(&group.fingerprint), group.line()?));
+        Section::new("Whose lines they are").bullets(self.groups.iter().take(MOST_GROUPS).filter_map(line))
     }
 
     pub fn unread_lines(&self) -> impl Iterator<Item = Prose> {
@@ -93,7 +120,7 @@ impl GroupReport {
 
     /// The largest groups, if they are the answer, and whatever could not be read.
     pub fn findings(&self, is_the_answer: bool) -> Vec<Finding> {
-        let finding = |(index, group): (usize, &Group)| {
+        let finding = |(index, group): (usize, &GroupView)| {
             let title = prose!("{} of {}: {}", group.count, counted(self.total, "ANR"), group.summary);
             let facts = [
                 prose!("{}% of all, in {}", group.share, counted(group.files.len(), "file")),
@@ -101,7 +128,8 @@ impl GroupReport {
                 prose!("Fingerprint: {}", lit(&group.fingerprint)),
             ];
             let key = FindingKey::Group { fingerprint: group.fingerprint.clone() };
-            Finding::new(key, Rank::Answer, group.cause.name(), title, Target::Group(index)).with("The group", facts)
+            Finding::new(key, Rank::Answer, group.cause.name(), title, Target::Group(index))
+                .with("The group", facts.into_iter().chain(group.line()))
         };
         let mut findings = Vec::new();
         if is_the_answer {
@@ -113,6 +141,14 @@ impl GroupReport {
             findings.push(unread.with("Files", self.unread_lines()));
         }
         findings
+    }
+}
+
+impl GroupView {
+    fn line(&self) -> Option<Prose> {
+        let place = self.place.as_ref()?;
+        let credit = place.credit().map(|credit| format!(" {credit}")).unwrap_or_default();
+        Some(prose!("{}{}.{credit}", lit(place.spot()), place.remarks()))
     }
 }
 

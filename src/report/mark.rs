@@ -9,7 +9,7 @@ use crate::base::error::Result;
 use crate::base::text::{counted, lit, prose};
 use crate::code::ownership::Owner;
 use crate::report::document::left;
-use crate::source::Checkout;
+use crate::source::Workspace;
 use crate::source::mark::{Plan, Planner, Proposal, Removal};
 
 #[derive(Serialize)]
@@ -30,8 +30,8 @@ pub struct RemovalReport {
 
 impl MarkReport {
     /// A proposal for every frame of the app on main and on the threads that it waits for.
-    pub fn plan(report: &AnrReport, checkout: &Checkout, allowed: &[String]) -> Result<Self> {
-        let mut planner = Planner::new(checkout, allowed)?;
+    pub fn plan(report: &AnrReport, workspace: &Workspace, allowed: &[String]) -> Result<Self> {
+        let mut planner = Planner::new(workspace, allowed)?;
         let holders = report.chains.iter().filter(|chain| chain.blocks_main).flat_map(|chain| chain.present_holders());
         for thread in report.main.iter().chain(holders).chain(report.culprit()) {
             for view in thread.stack.iter().filter(|view| view.owner == Owner::App) {

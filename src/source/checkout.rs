@@ -1,130 +1,110 @@
-//! An index of the Java and Kotlin files under a root. Building it lists every folder and reads one file in each.
+//! An index of the source files under a root, in the working tree or at a commit. Building it lists every folder and
+//! reads one Java or Kotlin file in each.
 
 use std::collections::{BTreeSet, HashMap};
-use std::fs::File;
-use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc;
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use ignore::{WalkBuilder, WalkState};
-use rayon::prelude::*;
 
+use super::committed::{Committed, Origin};
+use super::files::Files;
 use super::namesakes::Namesakes;
-use crate::base::files;
-use crate::code::frame::JavaFrame;
-use crate::code::{names, ownership};
+use super::{Language, file_name, is_jvm_source};
+use crate::base::error::Result;
+use crate::base::files::with_slashes;
 use crate::input;
 
 /// The walk stops here, so that running from a home folder does not read the whole disk.
 pub const MOST_ENTRIES: usize = 1_000_000;
+/// A file's package is declared within this many bytes.
+const HEAD: u64 = 8192;
 
 #[derive(Debug, Default)]
 pub struct Checkout {
-    pub root: PathBuf,
+    pub(super) files: Arc<Files>,
     /// A file's name, to its paths from the root in order.
     pub(super) by_name: HashMap<String, Namesakes>,
-    packages: BTreeSet<String>,
+    /// That of one file in each folder.
+    pub(super) packages: BTreeSet<String>,
+    /// By path, for the files that frames have led to.
+    known_packages: Mutex<HashMap<String, Option<String>>>,
+    pub has_java_or_kotlin: bool,
     /// The walk met [`MOST_ENTRIES`].
     pub is_partial: bool,
 }
 
 impl Checkout {
-    pub fn scan(root: &Path) -> Self {
-        Self::scan_up_to(root, MOST_ENTRIES)
+    pub(super) fn scan(files: Arc<Files>, most_entries: usize) -> Self {
+        if files.root.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
+            return Self { files, ..Self::default() };
+        }
+        let (paths, is_partial) = sources_under(&files.root, most_entries);
+        // Only git's answers can fail.
+        Self { is_partial, ..Self::index(files, paths).unwrap_or_default() }
     }
 
-    pub(super) fn scan_up_to(root: &Path, most_entries: usize) -> Self {
-        let mut checkout = Self { root: root.to_owned(), ..Self::default() };
-        if root.read_dir().is_ok_and(|mut entries| entries.next().is_none()) {
-            return checkout;
-        }
-        let (mut paths, is_partial) = sources_under(root, most_entries);
-        checkout.is_partial = is_partial;
+    pub(super) fn at_commit(root: &Path, origin: Origin) -> Result<Self> {
+        let committed = Committed::list(origin)?;
+        let paths = committed.paths();
+        Self::index(Arc::new(Files::new(root, Some(committed))), paths)
+    }
+
+    fn index(files: Arc<Files>, mut paths: Vec<String>) -> Result<Self> {
         paths.sort_unstable();
         let mut one_a_folder: HashMap<&str, &str> = HashMap::new();
-        for path in &paths {
+        for path in paths.iter().filter(|path| is_jvm_source(path)) {
             one_a_folder.entry(path.rsplit_once('/').map_or("", |(folder, _)| folder)).or_insert(path);
         }
-        if !one_a_folder.is_empty() {
-            checkout.packages = one_a_folder.par_iter().filter_map(|(_, path)| checkout.package_of(path)).collect();
-        }
+        let samples: Vec<_> = one_a_folder.into_values().collect();
+        let packages = files.each(&samples, HEAD, package_in)?.into_iter().flatten().flatten().collect();
+        let mut checkout = Self { files, packages, has_java_or_kotlin: !samples.is_empty(), ..Self::default() };
         for path in paths {
-            checkout
-                .by_name
-                .entry(path.rsplit('/').next().unwrap_or_default().to_owned())
-                .or_default()
-                .paths
-                .push(path);
+            checkout.by_name.entry(file_name(&path).to_owned()).or_default().paths.push(path);
         }
-        checkout
+        Ok(checkout)
     }
 
     pub fn is_empty(&self) -> bool {
         self.by_name.is_empty()
     }
 
-    /// Every source file, in order.
-    pub fn files(&self) -> Vec<&str> {
-        let mut files: Vec<_> = self.by_name.values().flat_map(|named| &named.paths).map(String::as_str).collect();
-        files.sort_unstable();
-        files
+    /// `None` for the working tree.
+    pub fn commit(&self) -> Option<&str> {
+        self.files.committed.as_ref().map(Committed::commit)
     }
 
-    pub fn files_named(&self, name: &str) -> &[String] {
+    /// In order.
+    pub(super) fn java_and_kotlin(&self) -> Vec<&str> {
+        let named = self.by_name.iter().filter(|(name, _)| is_jvm_source(name));
+        let mut paths: Vec<_> = named.flat_map(|(_, named)| &named.paths).map(String::as_str).collect();
+        paths.sort_unstable();
+        paths
+    }
+
+    pub(super) fn files_named(&self, name: &str) -> &[String] {
         self.by_name.get(name).map_or(&[], |named| &named.paths)
     }
 
-    /// With links followed. `None` if they lead out of the root.
-    pub(super) fn real_path(&self, path: &str) -> Option<PathBuf> {
-        let root = self.root.canonicalize().ok()?;
-        root.join(path).canonicalize().ok().filter(|real| real.starts_with(root))
+    pub(super) fn package_of(&self, path: &str) -> Option<String> {
+        self.packages_of([path]).pop().flatten()
     }
 
-    /// A link can lead to any file of the user's, such as the keys in `local.properties`.
-    pub fn may_quote(&self, path: &str) -> bool {
-        self.real_path(path).is_some_and(|real| is_source(&real))
-    }
-
-    /// The packages that the sources declare, if they are those of the app with these frames and this package.
-    ///
-    /// The working directory is the default root, and it may be some other project. That must not disown the app's frames.
-    pub fn packages_if_related<'a>(
-        &self,
-        frames: impl Iterator<Item = &'a JavaFrame> + Clone,
-        package: Option<&str>,
-    ) -> Option<BTreeSet<String>> {
-        if self.is_empty() {
-            return None;
+    /// Reads the first lines of those that are not known yet, all at once.
+    pub(super) fn packages_of<'a>(&self, paths: impl IntoIterator<Item = &'a str>) -> Vec<Option<String>> {
+        let known = || self.known_packages.lock().unwrap_or_else(PoisonError::into_inner);
+        let paths: Vec<_> = paths.into_iter().collect();
+        let new: Vec<_> = paths.iter().copied().filter(|path| !known().contains_key(*path)).collect();
+        for (path, package) in new.iter().zip(self.files.each(&new, HEAD, package_in).unwrap_or_default()) {
+            known().insert(path.to_string(), package.flatten());
         }
-        let declared = self.declared(frames.clone().filter_map(JavaFrame::source_file));
-        let is_declared =
-            |frame: &JavaFrame| declared.contains(frame.package()) && ownership::listed(frame.class()).is_none();
-        let is_in_app = |name: &str| package.is_some_and(|package| names::is_in_package(name, package));
-        let has_a_file = |frame: &JavaFrame| is_in_app(frame.class()) && self.place_frame(frame).is_some();
-        let is_related = frames.clone().any(is_declared)
-            || declared.iter().any(|name| is_in_app(name))
-            || frames.clone().any(has_a_file);
-        is_related.then_some(declared)
-    }
-
-    /// The packages that the sources declare. Files of one folder can differ, so those in `file_names` are read too.
-    fn declared<'a>(&self, file_names: impl IntoIterator<Item = &'a str>) -> BTreeSet<String> {
-        let names: BTreeSet<_> = file_names.into_iter().collect();
-        let named = names.into_iter().flat_map(|name| self.files_named(name)).filter_map(|path| self.package_of(path));
-        self.packages.iter().cloned().chain(named).collect()
-    }
-
-    /// Reads the file's first lines.
-    pub fn package_of(&self, path: &str) -> Option<String> {
-        let mut head = Vec::with_capacity(8192);
-        File::open(self.root.join(path)).ok()?.take(8192).read_to_end(&mut head).ok()?;
-        declared_package(&input::decode(&head))
+        paths.iter().map(|path| known().get(*path)?.clone()).collect()
     }
 }
 
-fn is_source(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "kt" || ending == "java")
+fn package_in(head: &[u8]) -> Option<String> {
+    declared_package(&input::decode(head))
 }
 
 fn sources_under(root: &Path, most_entries: usize) -> (Vec<String>, bool) {
@@ -133,11 +113,11 @@ fn sources_under(root: &Path, most_entries: usize) -> (Vec<String>, bool) {
     WalkBuilder::new(root).require_git(false).git_global(false).build_parallel().run(|| {
         Box::new(|entry| {
             if let Ok(entry) = entry
-                && is_source(entry.path())
+                && Language::of(&entry.file_name().to_string_lossy()).is_some()
                 && entry.file_type().is_some_and(|kind| kind.is_file() || entry.path().is_file())
                 && let Ok(path) = entry.path().strip_prefix(root)
             {
-                let _ = sender.send(files::with_slashes(path));
+                let _ = sender.send(with_slashes(path));
             }
             if seen.fetch_add(1, Ordering::Relaxed) < most_entries { WalkState::Continue } else { WalkState::Quit }
         })

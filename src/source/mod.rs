@@ -1,23 +1,72 @@
-//! The user's checkout: which packages it declares, and which file a frame or a class is in.
+//! The user's checkout: which commit a build was made from, where a frame or a class is in it, and whose line that is.
 
+mod blame;
 mod checkout;
+mod committed;
+mod declared;
+mod files;
+mod find;
 mod git;
+mod lines;
+mod locks;
 pub mod mark;
 mod namesakes;
+mod native;
+mod outline;
+mod owners;
 mod place;
 mod remote;
+mod revision;
+mod sources;
 mod syntax;
+mod workspace;
 
+pub use blame::Blame;
 pub use checkout::Checkout;
+pub use git::short as short_commit;
+pub use locks::{NamedLock, Taker};
 pub use place::Place;
-pub use remote::link;
+pub use revision::{Build, Label, Revision, Wanted};
+pub use sources::{Call, Sources};
+pub use workspace::Workspace;
 
-use crate::base::error::Result;
 use crate::input;
 
 const LARGEST_FILE: u64 = 16 << 20;
 
-/// A source file for showing. A report's line numbers are of the file before any markers were added to it.
-pub fn read(path: &std::path::Path) -> Result<String> {
-    Ok(input::decode(&mark::without_markers(&input::read(path, LARGEST_FILE)?)).replace('\t', "    "))
+/// Named as markdown's code blocks name them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase")]
+pub enum Language {
+    Java,
+    Kotlin,
+    C,
+    Cpp,
+    Rust,
+}
+
+impl Language {
+    pub fn of(path: &str) -> Option<Self> {
+        Some(match path.rsplit_once('.')?.1 {
+            "java" => Self::Java,
+            "kt" => Self::Kotlin,
+            "c" => Self::C,
+            "cc" | "cpp" | "cxx" | "h" | "hh" | "hpp" | "inl" => Self::Cpp,
+            "rs" => Self::Rust,
+            _ => return None,
+        })
+    }
+}
+
+fn is_jvm_source(path: &str) -> bool {
+    matches!(Language::of(path), Some(Language::Java | Language::Kotlin))
+}
+
+/// A report's line numbers are of the file before any markers were added to it.
+fn as_shown(bytes: &[u8]) -> String {
+    input::decode(&mark::without_markers(bytes)).replace('\t', "    ")
+}
+
+fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
 }

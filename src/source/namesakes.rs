@@ -29,9 +29,15 @@ impl Namesakes {
         }
         let lookup = self.lookup.get_or_init(Box::default);
         // Kotlin lets the folders leave the package's start out, so the file's own word is the second test.
-        let in_folder = lookup.by_folder.get_or_init(|| self.index(folder_endings)).get(&package.replace('.', "/"));
-        let declared = |path: &str| checkout.package_of(path).into_iter().collect();
-        let fitting = in_folder.or_else(|| lookup.by_package.get_or_init(|| self.index(declared)).get(package));
+        let in_folder = lookup
+            .by_folder
+            .get_or_init(|| index(self.paths.iter().map(|path| folder_endings(path))))
+            .get(&package.replace('.', "/"));
+        let by_package = || {
+            let packages = checkout.packages_of(self.paths.iter().map(String::as_str));
+            index(packages.into_iter().map(Vec::from_iter))
+        };
+        let fitting = in_folder.or_else(|| lookup.by_package.get_or_init(by_package).get(package));
         let choose = || match fitting {
             Some(fitting) => checkout.choose(fitting.iter().map(|&at| &self.paths[at]).collect(), package),
             None => checkout.choose(self.paths.iter().collect(), package),
@@ -39,16 +45,17 @@ impl Namesakes {
         let mut chosen = lookup.chosen.lock().unwrap_or_else(PoisonError::into_inner);
         chosen.entry(fitting.map(|_| package.to_owned())).or_insert_with(choose).clone()
     }
+}
 
-    fn index(&self, keys_of: impl Fn(&str) -> Vec<String>) -> HashMap<String, Vec<usize>> {
-        let mut index: HashMap<_, Vec<_>> = HashMap::new();
-        for (at, path) in self.paths.iter().enumerate() {
-            for key in keys_of(path) {
-                index.entry(key).or_default().push(at);
-            }
+/// From the keys of each file to the files of each key.
+fn index(keys: impl Iterator<Item = Vec<String>>) -> HashMap<String, Vec<usize>> {
+    let mut index: HashMap<_, Vec<_>> = HashMap::new();
+    for (at, keys) in keys.enumerate() {
+        for key in keys {
+            index.entry(key).or_default().push(at);
         }
-        index
     }
+    index
 }
 
 fn folder_endings(path: &str) -> Vec<String> {

@@ -1,12 +1,9 @@
-//! Links to lines of the checkout's commit, on hosts whose addresses we know.
-
-use std::path::Path;
+//! Links to lines of a commit, on hosts whose addresses we know.
 
 use gix_url::Scheme;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::{Place, git};
-use crate::input;
+use super::committed::Origin;
 
 /// Part of a host's name, the path to a file at a commit there, and the anchor of a line.
 const HOSTS: [(&str, &str, &str); 4] = [
@@ -19,18 +16,10 @@ const PUBLIC_HOSTS: [&str; 4] = ["github.com", "gitlab.com", "bitbucket.org", "c
 /// More than a URL needs, because the link stands in markdown.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'_').remove(b'-');
 
-/// `None` unless the file is committed and unchanged, since otherwise the link would show other lines.
-pub fn link(root: &Path, place: &Place) -> Option<String> {
-    let git = |args: &[&str]| Some(git::output(root, args)?.trim_end_matches('\n').to_owned());
-    let path = git(&["rev-parse", "--show-prefix"])? + &place.path;
-    // `git diff` would run the checkout's filters on the file.
-    let committed = git::output(root, &["cat-file", "blob", &format!("HEAD:{path}")])?;
-    if !input::read_text(&root.join(&place.path)).ok()?.lines().eq(committed.lines()) {
-        return None;
-    }
-    let remotes = git(&["remote"])?;
+pub fn link(file: &Origin, line: u32) -> Option<String> {
+    let remotes = file.repository.text(&["remote"]).ok()?;
     let remote = remotes.lines().find(|name| *name == "origin").or(remotes.lines().next())?;
-    address(&git(&["remote", "get-url", "--", remote])?, &git(&["rev-parse", "HEAD"])?, &path, place.line.unwrap_or(1))
+    address(&file.repository.text(&["remote", "get-url", "--", remote]).ok()?, &file.commit, &file.path, line)
 }
 
 /// Only the host and the repository are taken from the remote, so credentials cannot reach the ticket.

@@ -1,6 +1,6 @@
 //! Java and Kotlin as syntax trees, and the names that their compilers give to functions.
 
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, RangeInclusive};
 use std::time::{Duration, Instant};
 
 use tree_sitter::{Node, ParseOptions, ParseState, Parser, Tree};
@@ -34,6 +34,19 @@ pub fn parse(path: &str, source: &[u8]) -> Option<Tree> {
     parser.parse_with_options(&mut |at, _| source.get(at..).unwrap_or_default(), None, Some(options))
 }
 
+/// Counted from 1.
+pub fn lines(node: Node) -> RangeInclusive<u32> {
+    let end = node.end_position();
+    // A node that takes its line end with it does not reach the next line.
+    let last = if end.column == 0 { end.row } else { end.row + 1 };
+    node.start_position().row as u32 + 1..=last as u32
+}
+
+/// The line below any annotations.
+pub fn declared_at(node: Node) -> u32 {
+    *lines(child(node, "modifiers").and_then(|modifiers| modifiers.next_sibling()).unwrap_or(node)).start()
+}
+
 /// Without the backticks that Kotlin allows around a name.
 pub fn text(node: Node, source: &[u8]) -> String {
     String::from_utf8_lossy(&source[node.byte_range()]).replace('`', "")
@@ -47,13 +60,17 @@ pub fn method_name(function: Node, source: &[u8]) -> String {
         "function_declaration" => child(function, "simple_identifier").map(text).unwrap_or_default(),
         "static_initializer" => "<clinit>".to_owned(),
         kind @ ("getter" | "setter") => {
-            let earlier = std::iter::successors(function.prev_sibling(), Node::prev_sibling);
-            let property = function.parent().into_iter().chain(earlier).find(|it| it.kind() == "property_declaration");
-            let [getter, setter] = accessors(&property.and_then(property_name).map(text).unwrap_or_default());
+            let [getter, setter] = accessors(&property_of(function).map(text).unwrap_or_default());
             if kind == "getter" { getter } else { setter }
         }
         _ => "<init>".to_owned(),
     }
+}
+
+/// The name of a getter's or a setter's property. On a line of its own, an accessor follows it in the tree.
+pub fn property_of(accessor: Node) -> Option<Node> {
+    let earlier = std::iter::successors(accessor.prev_sibling(), Node::prev_sibling);
+    property_name(accessor.parent().into_iter().chain(earlier).find(|it| it.kind() == "property_declaration")?)
 }
 
 pub fn property_name(property: Node) -> Option<Node> {

@@ -1,5 +1,6 @@
 //! The ticket: an investigation as markdown that fits a GitHub issue, with nothing of this machine in it.
 
+mod excerpts;
 mod parts;
 
 use std::collections::HashMap;

@@ -22,7 +22,9 @@ fn read(bytes: Vec<u8>) -> Result<Trace> {
 fn findings(trace: &Trace, pid: u32) -> serde_json::Value {
     let settings = RunSettings { process: Some(pid.to_string()), ..RunSettings::default() };
     let run = Run::of(String::new(), trace, Default::default(), &detectors::ALL, &settings).unwrap();
-    let report = TraceReport::new(&[run], &settings, &Default::default(), &Default::default()).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let sources = crate::source::Workspace::new(folder.path()).as_they_are(Vec::new());
+    let report = TraceReport::new(&[run], &settings, &Default::default(), &sources).unwrap();
     assert!(!report.findings().is_empty() && !report.document().sections.is_empty());
     serde_json::json!([report.window, report.detectors])
 }

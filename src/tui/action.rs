@@ -42,6 +42,8 @@ actions! {
         Copy "copy" "copy" "Copy the selection's text",
         CopyTicket "copy_ticket" "copy ticket" "Copy the ticket's markdown",
         Edit "edit" "edit" "Open the source line in your editor",
+        ThenOrNow "then_or_now" "then/now" "Show the source as it was built, or as it is in the working tree",
+        PickCommit "pick_commit" "commit" "Pick the commit or tag that sources are read at",
         AddFile "add_file" "add file" "Add a file or a folder to the evidence",
         Palette "palette" "commands" "Find any command by name",
         Help "help" "help" "List the keys",
@@ -98,7 +100,10 @@ actions! {
 impl Action {
     /// Whether it came after the first release. Its default key gives way to a keymap that uses that key.
     pub fn is_a_newcomer(self) -> bool {
-        matches!(self, Self::Instances | Self::Find | Self::Bitmaps | Self::SavePicture)
+        matches!(
+            self,
+            Self::Instances | Self::Find | Self::Bitmaps | Self::SavePicture | Self::ThenOrNow | Self::PickCommit
+        )
     }
 
     pub fn about(self) -> &'static About {

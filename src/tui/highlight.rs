@@ -78,10 +78,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn kotlin_and_java_are_both_coloured() {
-        for (file, code, keyword) in
-            [("A.kt", "fun a() = \"x\" // b", "fun"), ("A.java", "class A { String a = \"x\"; } // b", "class")]
-        {
+    fn every_language_that_is_placed_is_coloured() {
+        for (file, code, keyword) in [
+            ("A.kt", "fun a() = \"x\" // b", "fun"),
+            ("A.java", "class A { String a = \"x\"; } // b", "class"),
+            ("a.c", "return \"x\"; // b", "return"),
+            ("a.hpp", "return \"x\"; // b", "return"),
+            ("a.rs", "return \"x\"; // b", "return"),
+        ] {
             let lines = coloured(Path::new(file), code, || true).unwrap();
             let text_in = |role| {
                 lines[0].0.iter().filter(|span| span.role == role).map(|span| span.text.as_str()).collect::<String>()

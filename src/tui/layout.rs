@@ -131,6 +131,10 @@ pub fn parts(state: &State, pane: Pane, area: Rect) -> [Rect; 3] {
         let spare = usize::from(rows.height).saturating_sub(wanted).max(usize::from(rows.height) * 2 / 5);
         [rows, details] = Layout::vertical([Length(needed.min(spare) as u16), Fill(1)]).areas(rows);
     }
+    if pane == Pane::Source {
+        let notes = panes::source::notes(state, rows.width.saturating_sub(2)).len() as u16;
+        [rows, details] = Layout::vertical([Fill(1), Length(notes.min(rows.height / 2))]).areas(rows);
+    }
     if pane == Pane::Values && state.object().is_some_and(|view| view.picture.is_some()) {
         [details, rows] = Layout::vertical([Fill(3), Fill(1)]).areas(rows);
     }

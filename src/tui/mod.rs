@@ -123,10 +123,12 @@ impl TerminalSession {
                 return Ok(());
             }
             Effect::Edit(path, line) => {
+                let file = state.request.root.join(&path);
                 self.guard
-                    .lend(|| editor::open(state.request.config.tools.editor.as_deref(), &path, line))?
+                    .lend(|| editor::open(state.request.config.tools.editor.as_deref(), &file, line))?
                     .unwrap_or_else(|error| state.complain(error));
-                self.app.receive(update::Message::Source(path, highlight::SourceText::Requested));
+                let edited = state::FileVersion { commit: None, path };
+                self.app.receive(update::Message::Source(edited, highlight::SourceText::Requested));
             }
             Effect::Suspend => self.guard.lend(terminal::suspend)?,
             _ => {}

@@ -1,5 +1,6 @@
 //! What can stand in front of the panes, one at a time.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use tui_textarea::{CursorMove, DataCursor, TextArea};
@@ -13,6 +14,7 @@ use crate::anr::scene::Choice;
 use crate::investigation::notes::Topic;
 use crate::investigation::notes::merge::{CURSOR, without_cursor};
 use crate::investigation::trust::Program;
+use crate::source::Wanted;
 use crate::source::mark::Plan;
 use crate::ticket::Ticket;
 
@@ -30,6 +32,7 @@ pub enum Overlay {
 pub enum Command {
     Do(Action),
     OpenReport(PathBuf, Choice),
+    UseRevision(Wanted),
     UseTheme(String),
     UseKeymap(String),
     Overwrite(PathBuf),
@@ -42,23 +45,36 @@ pub struct Menu {
     pub items: Vec<(Styled, Command)>,
     pub query: String,
     pub selected: usize,
+    /// Makes a command of whatever is typed, for a list that cannot hold every choice.
+    pub typed: Option<fn(&str) -> Command>,
 }
 
 impl Menu {
+    pub fn new(title: &'static str, items: Vec<(Styled, Command)>) -> Self {
+        Self { title, items, query: String::new(), selected: 0, typed: None }
+    }
+
     pub fn open(title: &'static str, items: Vec<(Styled, Command)>) -> Overlay {
-        Overlay::Menu(Self { title, items, query: String::new(), selected: 0 })
+        Overlay::Menu(Self::new(title, items))
     }
 
     /// Best first, with the matched characters marked.
-    pub fn matching(&self) -> Vec<(Styled, &Command)> {
+    pub fn matching(&self) -> Vec<(Styled, Cow<'_, Command>)> {
         let scored =
             self.items.iter().filter_map(|(text, command)| Some((fuzzy(&text.plain(), &self.query)?, text, command)));
         let mut found: Vec<_> = scored.collect();
         found.sort_by_key(|((score, _), ..)| -score);
-        found
+        let mut rows: Vec<_> = found
             .into_iter()
-            .map(|((_, positions), text, command)| (text.clone().with_matches(&positions), command))
-            .collect()
+            .map(|((_, positions), text, command)| (text.clone().with_matches(&positions), Cow::Borrowed(command)))
+            .collect();
+        if let Some(typed) = self.typed.filter(|_| !self.query.trim().is_empty()) {
+            // A branch or an id must not lose to a subject that happens to have its letters.
+            let after = usize::from(rows.first().is_some_and(|(text, _)| text.plain().contains(&self.query)));
+            let text = styled(Role::Literal, &self.query).and(Role::Text, "  as typed");
+            rows.insert(after, (text, Cow::Owned(typed(&self.query))));
+        }
+        rows
     }
 }
 

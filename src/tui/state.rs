@@ -1,7 +1,6 @@
 //! Everything that the screen shows. `update` changes it and `draw` only reads it.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use ratatui::layout::Rect;
@@ -29,7 +28,7 @@ use crate::investigation::{Investigation, Request};
 use crate::report::anr::{FrameView, ThreadView};
 use crate::report::finding::Finding;
 use crate::report::trace::query::QueryReport;
-use crate::source::Place;
+use crate::source::{Blame, Place};
 use crate::ticket::Ticket;
 
 /// How the workbench looks and answers.
@@ -65,6 +64,21 @@ pub struct Subject {
     pub object: Option<ObjectIx>,
     pub viewport: Viewport,
     pub source: Option<Arc<Place>>,
+}
+
+/// A source file, at a commit or in the working tree.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FileVersion {
+    pub commit: Option<String>,
+    pub path: String,
+}
+
+/// What the source pane is on.
+pub struct ShownLine {
+    pub file: FileVersion,
+    pub line: Option<u32>,
+    /// It is the frame's own line, rather than the likeliest one.
+    pub is_sure: bool,
 }
 
 #[derive(Default)]
@@ -118,7 +132,11 @@ pub struct State {
     pub findings: Vec<Finding>,
     /// Counts the changes to the investigation, so that panes know when to rebuild.
     pub generation: u64,
-    pub sources: HashMap<PathBuf, SourceText>,
+    pub texts: HashMap<FileVersion, SourceText>,
+    /// What has been asked for. Git may not have answered yet, or may have no answer.
+    pub blames: HashMap<Arc<Place>, Option<Blame>>,
+    /// The source pane shows the working tree, though the place is a commit's.
+    pub shows_now: bool,
     /// What has been asked for. An object that is still being read has no view yet.
     pub objects: HashMap<ObjectIx, Option<ObjectView>>,
     pub object_lists: HashMap<Selection, Option<Result<ObjectList>>>,
@@ -206,8 +224,21 @@ impl State {
         self.objects.get(&self.here.subject.object?)?.as_ref()
     }
 
-    pub fn source_path(&self) -> Option<PathBuf> {
-        Some(self.request.root.join(&self.here.subject.source.as_ref()?.path))
+    /// A line that the working tree no longer has is shown as it was.
+    pub fn shown_line(&self) -> Option<ShownLine> {
+        let place = self.here.subject.source.as_ref()?;
+        Some(match place.now.as_ref().filter(|_| self.shows_now) {
+            Some(now) => ShownLine {
+                file: FileVersion { commit: None, path: now.path.clone() },
+                line: Some(now.line),
+                is_sure: !now.is_guess,
+            },
+            None => ShownLine {
+                file: FileVersion { commit: place.commit.clone(), path: place.path.clone() },
+                line: place.best_line(),
+                is_sure: place.sure_line().is_some(),
+            },
+        })
     }
 
     pub fn tell(&mut self, news: impl Into<String>) {

@@ -31,7 +31,7 @@ fn among_many_files_of_one_name_the_package_decides_and_the_rest_are_counted() {
     }
     let frames = ["com.app.n7.UtilsKt.a(Utils.kt:1)", "com.app.same.UtilsKt.b(Utils.kt:1)"];
     sandbox.write("anr.txt", dump(&[thread("main", 1, "Runnable", &frames)]));
-    assert_has(sandbox.out(&["anr", "anr.txt"]), &["n7/Utils.kt:1", "and 25 more"]);
+    assert_has(sandbox.out(&["anr", "anr.txt"]), &["n7/Utils.kt:1", "and 26 more"]);
 }
 
 #[test]

@@ -27,6 +27,8 @@ pub enum Key {
     Package,
     #[strum(serialize = "Version", serialize = "App version")]
     Version,
+    #[strum(serialize = "Commit", serialize = "Revision", serialize = "revision")]
+    Commit,
     #[strum(serialize = "Build", serialize = "Build fingerprint", serialize = "osVersion")]
     Build,
     Model,

@@ -7,9 +7,13 @@ mod preamble;
 mod threads;
 
 use super::model::Dump;
-use super::{bugreport, paste, sentry};
+use super::{bugreport, commit, paste, sentry};
 
 pub fn parse(text: &str) -> Dump {
+    Dump { commits: commit::in_version_control_info(text), ..parse_any_form(text) }
+}
+
+fn parse_any_form(text: &str) -> Dump {
     if let Some(dump) = bugreport::parse(text, parse_plain) {
         return dump;
     }

@@ -1,5 +1,6 @@
 //! What the lines around the threads say of their ANR.
 
+use crate::anr::commit;
 use crate::anr::line::preamble::{Key, LogKey, PreambleLine};
 use crate::anr::line::scan::{after, decimal, digits, first_word, number};
 use crate::anr::model::{EarlierAnr, Entry, Pressure};
@@ -106,6 +107,7 @@ fn store(key: Key, value: &str, entry: &mut Entry) {
         Key::Pid => facts.pid = facts.pid.or(number(value)),
         Key::Package => keep(&mut facts.version, &package_version(value)),
         Key::Version => keep(&mut facts.version, value),
+        Key::Commit => keep(&mut facts.commit, commit::id(value).unwrap_or_default()),
         Key::Build => keep(&mut facts.build, value),
         Key::Model => keep(&mut facts.device, value),
         Key::ErrorId => keep(&mut facts.error_id, first_word(value)),

@@ -7,20 +7,20 @@ use crate::anr::chains::{self, Chain, LockHolder, Taken};
 use crate::anr::model::{Thread, ThreadIx, ThreadState, Verb};
 use crate::anr::scene::Scene;
 use crate::base::text::{Prose, counted, listing, lit, prose};
-use crate::code::names;
 use crate::code::ownership::Owner;
 
 /// A chain in the evidence stops here; the chain's own section has all of it.
 pub const MOST_LINKS: usize = 6;
 
-fn monitor(waiter: &Thread) -> String {
-    match chains::monitor_name(waiter) {
-        Some(name) if name.is_guess => format!("a monitor (probably {})", lit(names::short_class(&name.class))),
+fn monitor(scene: &Scene, waiter: &Thread) -> String {
+    let Some(monitor) = scene.monitor_name(waiter) else { return "a monitor".to_owned() };
+    match monitor.short() {
+        (name, true) => format!("a monitor (probably {})", lit(name)),
+        (name, _) if monitor.in_source.is_some() => lit(name),
         // Such an object is only a token, where any other is the thing that is guarded.
-        Some(name) if name.class == "java.lang.Object" => format!("an {} lock", lit("Object")),
-        Some(name) if name.class == "java.lang.String" => format!("a {} lock", lit("String")),
-        Some(name) => lit(names::short_class(&name.class)),
-        None => "a monitor".to_owned(),
+        _ if monitor.class == "java.lang.Object" => format!("an {} lock", lit("Object")),
+        _ if monitor.class == "java.lang.String" => format!("a {} lock", lit("String")),
+        (name, _) => lit(name),
     }
 }
 
@@ -37,7 +37,7 @@ fn links(scene: &Scene, chain: &Chain) -> Vec<Prose> {
             }
             LockHolder::Missing(tid) => format!("thread {tid}, which is not in the dump"),
         };
-        prose!("{}{} waits for {}, held by {holder}.", lit(&waiter.name), at(scene, waiter), monitor(waiter))
+        prose!("{}{} waits for {}, held by {holder}.", lit(&waiter.name), at(scene, waiter), monitor(scene, waiter))
     };
     chain.links().take(MOST_LINKS).map(link).collect()
 }
@@ -100,7 +100,8 @@ fn without_a_root(scene: &Scene, main: &Thread, chain: Option<&Chain>) -> Verdic
         None if link.is_some() => "and the dump does not name that monitor's holder".to_owned(),
         None => "and the dump does not name the holder".to_owned(),
     };
-    let summary = prose!("Main is blocked on {}{}, {}{end}", monitor(main), at(scene, main), link.unwrap_or_default());
+    let summary =
+        prose!("Main is blocked on {}{}, {}{end}", monitor(scene, main), at(scene, main), link.unwrap_or_default());
     let evidence =
         main.frames.first().map(|top| prose!("Main's state is {}, in {}.", lit(main.state.name()), top.in_words()));
     let mut verdict = Verdict::new(Cause::Lock, summary, scene.main).because(evidence);
@@ -125,11 +126,11 @@ fn behind_a_root(scene: &Scene, main: &Thread, chain: &Chain, root: ThreadIx) ->
     let relation = if chain.holders.len() == 1 { "held by" } else { "behind" };
     let summary = if focus.site.is_none() {
         let doing = activity::of(holder, &scene.ownership);
-        prose!("Main is blocked on {}{}, {relation} {name}, which is {doing}", monitor(main), at(scene, main))
+        prose!("Main is blocked on {}{}, {relation} {name}, which is {doing}", monitor(scene, main), at(scene, main))
     } else {
         prose!(
             "Main is blocked on {}, {relation} {name}, which is {}{}",
-            monitor(main),
+            monitor(scene, main),
             doing_at(scene, holder),
             took.unwrap_or_default()
         )

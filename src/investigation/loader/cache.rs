@@ -11,14 +11,14 @@ use crate::code::mapping::Mappings;
 use crate::code::symbols::Symbols;
 use crate::heap::holdings::Holdings;
 use crate::heap::series::DumpCount;
-use crate::source::Checkout;
+use crate::source::Workspace;
 use crate::trace::model::Trace;
 use crate::trace::toolchain::Toolchain;
 
 /// Its clones share their contents.
 #[derive(Clone, Default)]
 pub struct Cache {
-    pub(super) checkout: Arc<OnceLock<Arc<Checkout>>>,
+    pub(super) workspace: Arc<OnceLock<Arc<Workspace>>>,
     pub(super) traces: Arc<Shelf<(Arc<Trace>, Toolchain)>>,
     pub(super) retraced: Arc<Retraced>,
 }
@@ -30,6 +30,8 @@ pub(super) struct Retraced {
     pub symbols: OnceLock<Result<Symbols>>,
     /// Only the report that was opened last.
     pub dump: Shelf<Arc<Dump>>,
+    /// These cannot be read again.
+    pub piped: Shelf<Arc<Dump>>,
     pub sightings: Shelf<Vec<Sighting>>,
     pub counts: Shelf<Arc<DumpCount>>,
     /// Only the latest series, under its last dump.
@@ -37,10 +39,6 @@ pub(super) struct Retraced {
 }
 
 impl Cache {
-    pub fn has_checkout(&self) -> bool {
-        self.checkout.get().is_some()
-    }
-
     /// Another mapping may change any name. A loader that is still running keeps the old shelves to itself.
     pub fn forget_names(&mut self) {
         self.retraced = Arc::default();

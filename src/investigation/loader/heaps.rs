@@ -24,6 +24,7 @@ use crate::report::heap::{HeapReport, HeapWarning};
 use crate::report::leaks::LeakReport;
 use crate::report::native::{NativeContext, Reading};
 use crate::report::objects::ObjectsReport;
+use crate::source::Build;
 use crate::trace::builtin;
 
 #[derive(Clone, Copy)]
@@ -39,6 +40,8 @@ pub struct LeakOptions<'a> {
     /// List every path to this class's instances instead of the suspects.
     pub class: Option<&'a str>,
     pub top: usize,
+    /// That of the report that came with the dumps.
+    pub build: Build<'a>,
     /// Prepare what browsing the last dump needs. Only the workbench does.
     pub is_browsed: bool,
     /// Say what is doubtful about the series on stderr, as well as in the report.
@@ -62,6 +65,7 @@ impl Loader<'_> {
     }
 
     pub fn leaks(&self, options: LeakOptions) -> Result<Leaks> {
+        let sources = self.sources(options.build)?;
         let (mapping, no_mapping) = self.mappings()?.only()?;
         let mut dumps = self.request.paths_of(&[Kind::Heap]);
         // An investigation has counted them already, and goes on without any that is damaged.
@@ -79,7 +83,8 @@ impl Loader<'_> {
                 self.progress.announce(&warning.plain());
             }
         }
-        let mut report = LeakReport::new(&holdings, options.class, options.top, Some(self.checkout()))?;
+        let mut report = LeakReport::new(&holdings, options.class, options.top, &sources)?;
+        self.add_blame(report.places_mut());
         report.warnings.extend(warnings);
         Ok(Leaks { holdings, report })
     }

@@ -20,13 +20,14 @@ use crate::base::progress::Progress;
 use crate::code::mapping::Mappings;
 use crate::code::symbols::Symbols;
 use crate::input::{self, Kind, Seekable};
-use crate::source::Checkout;
+use crate::source::{Build, Place, Sources, Workspace};
 
 pub struct Loader<'a> {
     request: &'a Request,
     progress: &'a Progress,
     cache: Cache,
     caller: Caller,
+    waits_for_blame: bool,
     set_aside: Mutex<Vec<Error>>,
 }
 
@@ -44,11 +45,30 @@ impl<'a> Loader<'a> {
         for error in &request.passed_over {
             progress.announce(&error.to_string());
         }
-        Self { request, progress, cache: Cache::default(), caller: Caller::Command, set_aside: Mutex::default() }
+        Self {
+            request,
+            progress,
+            cache: Cache::default(),
+            caller: Caller::Command,
+            waits_for_blame: true,
+            set_aside: Mutex::default(),
+        }
     }
 
     pub fn for_investigation(request: &'a Request, progress: &'a Progress, cache: Cache) -> Self {
-        Self { request, progress, cache, caller: Caller::Investigation, set_aside: Mutex::default() }
+        Self {
+            request,
+            progress,
+            cache,
+            caller: Caller::Investigation,
+            waits_for_blame: true,
+            set_aside: Mutex::default(),
+        }
+    }
+
+    /// Blame walks the history, which takes longer than all the rest.
+    pub fn without_blame(self) -> Self {
+        Self { waits_for_blame: false, ..self }
     }
 
     /// The flag and the files among the evidence come first, then the search, then the config.
@@ -83,8 +103,26 @@ impl<'a> Loader<'a> {
         self.cache.retraced.symbols.get_or_init(find).as_ref().map_err(Error::clone)
     }
 
-    pub fn checkout(&self) -> &Arc<Checkout> {
-        self.cache.checkout.get_or_init(|| Arc::new(Checkout::scan(&self.request.root)))
+    pub fn workspace(&self) -> &Arc<Workspace> {
+        self.cache.workspace.get_or_init(|| Workspace::new(&self.request.root))
+    }
+
+    /// At the commit that the user asked for, or else at the one that the build leads to.
+    pub fn sources(&self, build: Build) -> Result<Sources> {
+        self.workspace().sources(&self.request.rev, build, &self.request.config.tags)
+    }
+
+    /// Refuses what the user named and cannot be had, before any evidence is read without it.
+    pub fn check_flags(&self) -> Result<()> {
+        self.mappings()?;
+        self.symbols()?;
+        self.workspace().named(&self.request.rev).map(drop)
+    }
+
+    fn add_blame<'p>(&self, places: impl Iterator<Item = &'p mut Place>) {
+        if self.waits_for_blame && !self.request.no_blame {
+            self.workspace().add_blame(places);
+        }
     }
 
     /// The reasons for the files that have been set aside since this was last asked.

@@ -10,30 +10,72 @@ use super::{Caller, Loader};
 use crate::anr::group::{self, Sighting};
 use crate::anr::merge::Merger;
 use crate::anr::model::{Dump, Mistake};
-use crate::anr::scene::Choice;
+use crate::anr::scene::{Choice, Scene};
 use crate::base::error::{Error, Result};
 use crate::base::text::counted;
 use crate::investigation::Freeze;
 use crate::report::anr::AnrReport;
-use crate::report::group::{GroupReport, Unread};
-use crate::source::Checkout;
+use crate::report::group::{GroupReport, MOST_GROUPS, Unread};
+use crate::source::{Build, Wanted};
 use crate::{anr, input};
 
 impl Loader<'_> {
     pub fn freeze(&self, path: &Path, choice: &Choice) -> Result<Freeze> {
+        self.freeze_at(path, choice, &self.request.rev)
+    }
+
+    fn freeze_at(&self, path: &Path, choice: &Choice, wanted: &Wanted) -> Result<Freeze> {
         let dump = self.open_dump(path)?;
-        judge(path, dump, choice, Some(self.checkout()))
+        let scene = scene_of(path, &dump, choice)?;
+        let build = Build { version: scene.version(), commit: scene.commit() };
+        let mut sources = self.workspace().sources(wanted, build, &self.request.config.tags)?;
+        // The root may be another project's, which has a tag for such a version too.
+        let is_anothers = || {
+            sources.checkout.has_java_or_kotlin
+                && sources.checkout.declared_if_related(scene.snapshot.java_frames(), scene.package()).is_none()
+        };
+        if *wanted == Wanted::AsBuilt && sources.revision.is_some() && (sources.checkout.is_empty() || is_anothers()) {
+            sources = self.workspace().as_they_are(Vec::new());
+        }
+        let mut report = AnrReport::new(scene, Some(&sources));
+        self.add_blame(report.places.iter_mut().map(|placed| &mut placed.place));
+        Ok(Freeze { path: path.to_owned(), dump, choice: choice.clone(), report, sources: Some(Arc::new(sources)) })
     }
 
     /// Does not wait for the checkout to be searched, and so has no frame placed in it.
     pub fn unplaced_freeze(&self, path: &Path, choice: &Choice) -> Result<Freeze> {
-        judge(path, self.open_dump(path)?, choice, None)
+        let dump = self.open_dump(path)?;
+        let report = AnrReport::new(scene_of(path, &dump, choice)?, None);
+        Ok(Freeze { path: path.to_owned(), dump, choice: choice.clone(), report, sources: None })
+    }
+
+    /// Opens each group's example again, for its line with its blame and its owners.
+    pub fn place_groups(&self, report: &mut GroupReport) -> Result<()> {
+        if !self.workspace().knows_people() {
+            return Ok(());
+        }
+        // What could not be read has been said already.
+        let quiet = Loader::for_investigation(self.request, self.progress, self.cache.clone()).without_blame();
+        let count = report.groups.len() as u64;
+        for (at, group) in report.groups.iter_mut().enumerate() {
+            self.progress.advance("Finding each group's line", at as u64, count)?;
+            // Each version is a commit to list, and owners need only the file.
+            let is_minor = at >= MOST_GROUPS && self.request.rev == Wanted::AsBuilt;
+            let wanted = if is_minor { &Wanted::WorkingTree } else { &self.request.rev };
+            let example = quiet.freeze_at(&group.example.path, &group.example.choice(), wanted)?;
+            group.place = example.report.place_to_change().cloned();
+            group.owners = group.place.as_ref().map(|place| place.owners.clone()).unwrap_or_default();
+        }
+        if !self.request.no_blame {
+            self.progress.step("Asking git who changed those lines")?;
+            self.workspace().add_blame(report.groups.iter_mut().filter_map(|group| group.place.as_mut()));
+        }
+        Ok(())
     }
 
     /// Reads on every core, and holds one file on each at a time. The report lists the files that cannot be read.
     pub fn groups(&self) -> Result<GroupReport> {
-        self.mappings()?;
-        self.symbols()?;
+        self.check_flags()?;
         let paths = self.request.reports();
         let step = format!("Grouping {}", counted(paths.len(), "file"));
         let done = AtomicU64::new(0);
@@ -63,16 +105,22 @@ impl Loader<'_> {
     fn sightings(&self, path: &Path) -> Result<Vec<Sighting>> {
         self.shelved(&self.cache.retraced.sightings, path, || match self.cache.retraced.dump.get(path) {
             Some(open) => group::sightings(path, &open),
+            None if input::is_stream(path) => group::sightings(path, &*self.open_dump(path)?),
             None => group::sightings(path, &self.read_dump(path)?),
         })
     }
 
     fn open_dump(&self, path: &Path) -> Result<Arc<Dump>> {
-        if let Some(open) = self.cache.retraced.dump.get(path) {
+        let shelf = if input::is_stream(path) { &self.cache.retraced.piped } else { &self.cache.retraced.dump };
+        if let Some(open) = shelf.get(path) {
             return Ok(open);
         }
         let dump = Arc::new(self.read_dump(path)?);
-        self.cache.retraced.dump.put_alone(path, dump.clone());
+        if input::is_stream(path) {
+            shelf.put(path, dump.clone())
+        } else {
+            shelf.put_alone(path, dump.clone())
+        }
         Ok(dump)
     }
 
@@ -121,7 +169,6 @@ fn why_no_anr(dump: &Dump, is_blank: bool) -> Error {
     }
 }
 
-fn judge(path: &Path, dump: Arc<Dump>, choice: &Choice, checkout: Option<&Checkout>) -> Result<Freeze> {
-    let report = AnrReport::new(&dump, choice, checkout).map_err(|error| error.in_file(input::name_of(path)))?;
-    Ok(Freeze { path: path.to_owned(), dump, choice: choice.clone(), report })
+fn scene_of<'a>(path: &Path, dump: &'a Dump, choice: &Choice) -> Result<Scene<'a>> {
+    Scene::new(dump, choice).map_err(|error| error.in_file(input::name_of(path)))
 }

@@ -11,6 +11,7 @@ use crate::report::trace::TraceReport;
 use crate::report::trace::compare::ComparisonReport;
 use crate::report::trace::probe::ProbeReport;
 use crate::report::trace::query::QueryReport;
+use crate::source::Build;
 use crate::trace::compare::{Comparison, Saved};
 use crate::trace::detectors::{self, Detector};
 use crate::trace::model::Trace;
@@ -25,12 +26,14 @@ pub struct TraceOptions<'a> {
     pub keeps_models: bool,
     /// The app that a report is about. It is taken if the first trace has it and no process was asked for.
     pub likely_process: Option<&'a str>,
+    /// That report's.
+    pub build: Build<'a>,
     pub detectors: &'a [Detector],
 }
 
 impl Default for TraceOptions<'_> {
     fn default() -> Self {
-        Self { keeps_models: false, likely_process: None, detectors: &detectors::ALL }
+        Self { keeps_models: false, likely_process: None, build: Build::default(), detectors: &detectors::ALL }
     }
 }
 
@@ -38,6 +41,7 @@ impl Loader<'_> {
     /// A process that is guessed in the first trace is used for the rest.
     pub fn traces(&self, options: TraceOptions) -> Result<Traces> {
         let mappings = self.mappings()?;
+        let sources = self.sources(options.build)?;
         let mut settings = self.request.run_settings();
         let mut paths = Vec::new();
         let mut models = Vec::new();
@@ -56,7 +60,8 @@ impl Loader<'_> {
         if runs.is_empty() {
             return Err(self.nothing_left());
         }
-        let report = TraceReport::new(&runs, &settings, mappings, self.checkout())?;
+        let mut report = TraceReport::new(&runs, &settings, mappings, &sources)?;
+        self.add_blame(report.places_mut());
         mappings.check_whole()?;
         Ok(Traces { paths, models, runs, report })
     }

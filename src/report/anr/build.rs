@@ -3,36 +3,39 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
+use super::places::{Placer, UnheldLock};
 use super::{
     AnrReport, ChainView, Cut, HolderView, Lead, LockTaken, OtherDeadlock, PlacedFrame, Process, SharedThread,
     ThreadCounts, ThreadView, limits,
 };
 use crate::anr::chains::{self, Chain, LockHolder, Taken};
-use crate::anr::model::{Dump, Snapshot, ThreadIx};
+use crate::anr::model::{Snapshot, ThreadIx};
 use crate::anr::roles::{self, ThreadRole};
-use crate::anr::scene::{Choice, Scene};
+use crate::anr::scene::Scene;
 use crate::anr::trigger::{self, Trigger};
 use crate::anr::verdict::{self, Verdict, binder};
-use crate::base::error::Result;
 use crate::base::text::listing;
-use crate::code::frame::JavaFrame;
 use crate::code::ownership::{self, Owner, Ownership};
 use crate::report::SCHEMA;
-use crate::source::{Checkout, Place};
+use crate::source::Sources;
 
 impl AnrReport {
-    pub fn new(dump: &Dump, choice: &Choice, checkout: Option<&Checkout>) -> Result<Self> {
-        let mut scene = Scene::new(dump, choice)?;
-        let mut related = None;
-        if let Some(checkout) = checkout
-            && let Some(packages) = checkout.packages_if_related(scene.snapshot.java_frames(), scene.package())
-        {
-            scene.adopt(packages);
-            related = Some(checkout);
+    pub fn new<'a>(mut scene: Scene<'a>, sources: Option<&'a Sources>) -> Self {
+        let declared =
+            sources.and_then(|it| it.checkout.declared_if_related(scene.snapshot.java_frames(), scene.package()));
+        let is_related = declared.is_some();
+        if let Some(declared) = declared {
+            scene.adopt(declared);
         }
-        let verdict = verdict::judge(&scene);
-        let mut views =
-            Views { scene: &scene, checkout: related, placed: HashMap::new(), remote: HashMap::new(), all: Vec::new() };
+        let mut placer = sources.filter(|it| !it.checkout.is_empty()).map(|sources| Placer::new(sources, is_related));
+        if let Some(placer) = &mut placer {
+            placer.add(&scene, &scene.snapshot.threads);
+            scene.lock_names = placer.lock_names(&scene);
+        }
+        let mut verdict = verdict::judge(&scene);
+        let unheld_lock = placer.as_ref().and_then(|placer| placer.unheld_lock(&scene));
+        verdict.evidence.extend(unheld_lock.as_ref().map(UnheldLock::sentence));
+        let mut views = Views { scene: &scene, placer, remote: HashMap::new(), all: Vec::new() };
         views.add_own_threads(&verdict);
         let route = verdict.culprit.map(|culprit| binder::follow(&scene, culprit)).unwrap_or_default();
         let binder_route = route.hops.iter().map(|hop| views.of(hop.snapshot, hop.thread)).collect();
@@ -64,12 +67,14 @@ impl AnrReport {
             depth: (!own.is_empty()).then_some(snapshot.depth),
             pid: snapshot.pid.or(facts.pid),
             version: about_subject(&facts.version),
+            commit: scene.commit().map(str::to_owned),
+            revision: sources.and_then(|sources| sources.revision.clone()),
             build: facts.build.clone(),
             device: facts.device.clone(),
             time: snapshot.time.clone().or_else(|| facts.time.clone()),
             error_id: facts.error_id.clone(),
             entry: scene.entry_index + 1,
-            entries: dump.entries.len(),
+            entries: scene.dump.entries.len(),
             processes: scene
                 .processes()
                 .iter()
@@ -80,6 +85,7 @@ impl AnrReport {
             main: scene.main.map(|main| all[main.0].clone()),
             lock_notes: chains::has_lock_notes(snapshot),
             chains: scene.chains.iter().map(|chain| chain_view(&scene, chain, &all)).collect(),
+            unheld_lock,
             binder_route,
             binder_route_is_guess: route.is_guess,
             other_deadlocks,
@@ -101,23 +107,20 @@ impl AnrReport {
             all,
         };
         report.load.sort_by(|a, b| b.share.total_cmp(&a.share));
-        if related.is_some() {
-            report.list_places();
-        }
-        report.limits =
-            limits::of(&report, &scene, checkout.filter(|checkout| !checkout.is_empty()), related.is_some());
-        Ok(report)
+        report.list_places(is_related);
+        report.limits = limits::of(&report, &scene, sources, is_related);
+        report
     }
 
     /// Each frame of the app once, the culprit's and main's first.
-    fn list_places(&mut self) {
+    fn list_places(&mut self, is_related: bool) {
         let mut threads: Vec<_> = self.all.iter().filter(|thread| !thread.idle).collect();
         threads.sort_by_key(|thread| (Some(ThreadIx(thread.index)) != self.verdict.culprit, thread.role));
         let mut seen = HashSet::new();
         for thread in threads {
-            for view in thread.stack.iter().filter(|view| view.owner == Owner::App) {
-                let names_a_file = view.frame.java().is_some_and(JavaFrame::has_source_line);
-                if !names_a_file || !seen.insert(view.frame.to_string()) {
+            for view in &thread.stack {
+                let is_expected = is_related && view.owner == Owner::App && view.frame.names_a_file();
+                if !(is_expected || view.place.is_some()) || !seen.insert(view.frame.to_string()) {
                     continue;
                 }
                 match view.place.as_deref().cloned() {
@@ -133,13 +136,12 @@ impl AnrReport {
 
 struct Views<'a> {
     scene: &'a Scene<'a>,
-    checkout: Option<&'a Checkout>,
-    placed: HashMap<String, Option<Arc<Place>>>,
+    placer: Option<Placer<'a>>,
     remote: HashMap<(*const Snapshot, ThreadIx), SharedThread>,
     all: Vec<SharedThread>,
 }
 
-impl Views<'_> {
+impl<'a> Views<'a> {
     fn add_own_threads(&mut self, verdict: &Verdict) {
         let scene = self.scene;
         for ((ix, thread), mut part) in scene.snapshot.indexed().zip(roles::parts(scene)) {
@@ -148,11 +150,15 @@ impl Views<'_> {
             if is_guessed && part.rest.is_some_and(|rest| !rest.is_between_tasks()) {
                 part = roles::Part { role: ThreadRole::Working, rest: None };
             }
-            self.add(ThreadView::new(thread, &scene.ownership, ix.0, part.role, part.rest));
+            let mut view = ThreadView::new(thread, &scene.ownership, ix.0, part.role, part.rest);
+            if view.wants.is_some() {
+                view.wants = scene.monitor_name(thread);
+            }
+            self.add(view);
         }
     }
 
-    fn of(&mut self, snapshot: &Snapshot, ix: ThreadIx) -> SharedThread {
+    fn of(&mut self, snapshot: &'a Snapshot, ix: ThreadIx) -> SharedThread {
         if std::ptr::eq(snapshot, self.scene.snapshot) {
             return self.all[ix.0].clone();
         }
@@ -160,6 +166,9 @@ impl Views<'_> {
         let key = (std::ptr::from_ref(snapshot), ix);
         if let Some(known) = self.remote.get(&key) {
             return known.clone();
+        }
+        if let Some(placer) = &mut self.placer {
+            placer.add(self.scene, [snapshot.thread(ix)]);
         }
         let theirs = Ownership::new(snapshot.name.as_deref(), None);
         let view = ThreadView::new(snapshot.thread(ix), &theirs, self.all.len(), ThreadRole::Remote, None);
@@ -169,11 +178,9 @@ impl Views<'_> {
     }
 
     fn add(&mut self, mut thread: ThreadView) -> SharedThread {
-        for view in thread.stack.iter_mut().filter(|view| view.owner == Owner::App) {
-            if let (Some(checkout), Some(frame)) = (self.checkout, view.frame.java()) {
-                let is_ours = self.scene.ownership.of(&view.frame) == Owner::App;
-                let place = || checkout.place_frame(frame).filter(|_| is_ours).map(Arc::new);
-                view.place = self.placed.entry(view.frame.to_string()).or_insert_with(place).clone();
+        if let Some(placer) = &self.placer {
+            for view in &mut thread.stack {
+                view.place = placer.place(&view.frame, view.owner);
             }
         }
         self.all.push(Arc::new(thread));
@@ -216,6 +223,7 @@ fn chain_view(scene: &Scene, chain: &Chain, all: &[SharedThread]) -> ChainView {
         monitor: printed.or_else(|| name.map(|name| name.class.clone())),
         named: name.map(|name| name.class.clone()),
         named_is_guess: name.is_some_and(|name| name.is_guess),
+        lock: name.and_then(|name| Some(name.in_source.as_ref()?.name.clone())),
         blocks_main: chain.blocks_main,
         inferred: chain.inferred,
         cycle: chain.is_cycle(),

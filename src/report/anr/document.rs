@@ -6,6 +6,7 @@ use super::{AnrReport, ChainView, FrameView, ThreadView};
 use crate::base::text::{Prose, counted, listing, lit, prose};
 use crate::base::units;
 use crate::report::document::{Document, Section, code, left, more, right};
+use crate::source::Revision;
 
 const MOST_WORKING: usize = 12;
 const MOST_CHAINS: usize = 8;
@@ -63,6 +64,8 @@ impl AnrReport {
             self.retrace.as_ref().map(|it| {
                 prose!("Mapping: {} retraced, {} with no place in it", counted(it.frames, "frame"), it.outside)
             }),
+            self.revision.as_ref().map(Revision::fact),
+            self.stale_warning().map(|warning| prose!("Warning: {warning}")),
             self.mapping_warning().map(|warning| prose!("Warning: {warning}")),
             Some(prose!("Threads: {} ({} working, {} idle){source}", counts.total, counts.working, counts.idle)),
         ];
@@ -184,10 +187,11 @@ impl AnrReport {
 
     fn place_section(&self) -> Section {
         let line = |placed: &super::PlacedFrame| {
-            let rivals = placed.place.rivals_in_words(4, |path| lit(path));
-            let caveat = if rivals.is_empty() { rivals } else { format!(" (a guess: {rivals} would fit too)") };
-            let symbol = placed.frame.short();
-            prose!("{}: {} on {}{caveat}", lit(placed.place.spot()), lit(symbol), lit(&placed.thread))
+            let place = &placed.place;
+            let is_named = self.verdict.frames.iter().any(|named| named.frame == placed.frame);
+            let credit = place.credit().filter(|_| is_named).map(|credit| format!(". {credit}")).unwrap_or_default();
+            let symbol = lit(placed.frame.short());
+            prose!("{}: {symbol} on {}{}{credit}", lit(place.spot()), lit(&placed.thread), place.remarks())
         };
         Section::new("In the checkout").bullets(self.places.iter().take(MOST_PLACES).map(line)).paragraphs(more(
             self.places.len(),
@@ -224,7 +228,7 @@ impl AnrReport {
 
 impl ChainView {
     pub fn title(&self) -> Prose {
-        let name = self.named.as_ref().map_or_else(|| "A monitor".to_owned(), lit);
+        let name = self.lock.as_ref().or(self.named.as_ref()).map_or_else(|| "A monitor".to_owned(), lit);
         let waiting = match (self.blocks_main, self.waiters.len()) {
             (true, 1) => "main".to_owned(),
             (true, count) => format!("main and {}", counted(count - 1, "other thread")),

@@ -30,6 +30,9 @@ impl AnrReport {
         if let Some(warning) = self.mapping_warning() {
             findings.push(Finding::new(FindingKey::AnrMapping, Rank::Problem, "mapping", warning, Target::Nothing));
         }
+        if let Some(warning) = self.stale_warning() {
+            findings.push(Finding::new(FindingKey::StaleLines, Rank::Problem, "stale", warning, Target::Nothing));
+        }
         findings.push(self.about());
         let title = prose!("{} that this report does not say", counted(self.limits.len(), "thing"));
         let limits = Finding::new(FindingKey::AnrLimits, Rank::Context, "limits", title, Target::Nothing);

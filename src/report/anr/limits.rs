@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 
 use serde::{Serialize, Serializer};
 
-use super::AnrReport;
+use super::{AnrReport, PlacedFrame};
 use crate::anr::model::{Depth, Snapshot, Source};
 use crate::anr::scene::{self, Scene};
 use crate::base::text::{Prose, counted, listing, lit, prose};
 use crate::code::frame::{Frame, JavaFrame, NativeFrame};
 use crate::code::ownership::Owner;
-use crate::code::{retrace, sdks};
-use crate::source::Checkout;
+use crate::code::{retrace, sdks, written};
+use crate::source::Sources;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -38,8 +38,7 @@ impl Serialize for Limit {
     }
 }
 
-/// `checkout` is the one with sources in it, if any.
-pub fn of(report: &AnrReport, scene: &Scene, checkout: Option<&Checkout>, is_related: bool) -> Vec<Limit> {
+pub fn of(report: &AnrReport, scene: &Scene, sources: Option<&Sources>, is_related: bool) -> Vec<Limit> {
     let mut sentences = of_the_source(report, scene);
     sentences.extend(report.mapping_warning());
     sentences.extend(obfuscated(report, scene));
@@ -51,7 +50,7 @@ pub fn of(report: &AnrReport, scene: &Scene, checkout: Option<&Checkout>, is_rel
     if report.threads.total > 0 {
         limits.push(Limit::NoDurations);
     }
-    limits.extend(left_out(report, checkout, is_related).into_iter().map(Limit::OfTheFile));
+    limits.extend(left_out(report, sources, is_related).into_iter().map(Limit::OfTheFile));
     limits
 }
 
@@ -194,7 +193,7 @@ fn cut_short(report: &AnrReport, scene: &Scene) -> Option<Prose> {
 }
 
 /// What the file or the checkout may hold, and this report does not show.
-fn left_out(report: &AnrReport, checkout: Option<&Checkout>, is_related: bool) -> Vec<Prose> {
+fn left_out(report: &AnrReport, sources: Option<&Sources>, is_related: bool) -> Vec<Prose> {
     let mut limits = Vec::new();
     if report.entries > 1 {
         let AnrReport { entries, entry, .. } = report;
@@ -203,13 +202,24 @@ fn left_out(report: &AnrReport, checkout: Option<&Checkout>, is_related: bool) -
     if report.processes.len() > 1 {
         limits.push(prose!("The file holds {} processes. `--process` reads another.", report.processes.len()));
     }
-    if checkout.is_some() && !is_related && report.app_frames {
+    let checkout = sources.map(|sources| &sources.checkout);
+    if checkout.is_some_and(|it| it.has_java_or_kotlin) && !is_related && report.app_frames {
         limits.push(
             "Where the frames are: the sources under the root are not this app's. `--root` names its checkout.".into(),
         );
     }
     if checkout.is_some_and(|checkout| checkout.is_partial) {
         limits.push("The root holds too many files to search them all. `--root` names the checkout itself.".into());
+    }
+    if is_related || !report.places.is_empty() {
+        limits.extend(sources.iter().flat_map(|sources| sources.doubts.clone()));
+    }
+    if let Some(warning) = report.stale_warning() {
+        let way_out = match report.revision {
+            Some(_) => "`--rev` names another commit, and `--working-tree` reads the files as they are",
+            None => "`--rev` names the build's commit",
+        };
+        limits.push(prose!("{warning} The others may have drifted inside their functions. {way_out}."));
     }
     if let Some(first) = report.unplaced.first() {
         let frames = counted(report.unplaced.len(), "frame");
@@ -229,6 +239,22 @@ pub fn minified_frames(snapshot: &Snapshot) -> impl Iterator<Item = &JavaFrame> 
 }
 
 impl AnrReport {
+    /// Why the places should not be trusted. Inlined code and a compiler's bridges have odd lines in any version.
+    pub fn stale_warning(&self) -> Option<Prose> {
+        let has_drifted = |placed: &&PlacedFrame| {
+            let is_inlined = placed.place.may_be_inlined && placed.place.function_line.is_some();
+            placed.place.stale && !is_inlined && !written::is_bridge(placed.frame.symbol())
+        };
+        self.places.iter().find(has_drifted)?;
+        let stale = self.places.iter().filter(|placed| placed.place.stale).count();
+        let sources = self.revision.as_ref().map_or_else(|| "The working tree".to_owned(), |it| lit(it.label()));
+        let lines = counted(self.places.len(), "line");
+        Some(prose!(
+            "{sources} is probably not what was built: {stale} of {lines} {} stale.",
+            if stale == 1 { "is" } else { "are" }
+        ))
+    }
+
     /// Why the mapping should not be trusted.
     pub fn mapping_warning(&self) -> Option<Prose> {
         let retrace = self.retrace.as_ref()?;

@@ -4,11 +4,13 @@ mod build;
 mod document;
 mod findings;
 mod limits;
+mod places;
 mod thread;
 
 use std::sync::Arc;
 
 pub use limits::Limit;
+use places::UnheldLock;
 use serde::Serialize;
 pub use thread::{FrameView, ThreadView};
 
@@ -20,7 +22,7 @@ use crate::anr::verdict::Verdict;
 use crate::base::text::Prose;
 use crate::code::frame::Frame;
 use crate::code::retrace::Retrace;
-use crate::source::Place;
+use crate::source::{Build, Place, Revision};
 
 pub type SharedThread = Arc<ThreadView>;
 
@@ -36,6 +38,10 @@ pub struct AnrReport {
     pub depth: Option<Depth>,
     pub pid: Option<u32>,
     pub version: Option<String>,
+    /// The build's, as the file states it.
+    pub commit: Option<String>,
+    /// The one that the frames are placed in. `None` for the working tree.
+    pub revision: Option<Revision>,
     pub build: Option<String>,
     pub device: Option<String>,
     pub time: Option<String>,
@@ -49,6 +55,7 @@ pub struct AnrReport {
     pub main: Option<SharedThread>,
     pub lock_notes: bool,
     pub chains: Vec<ChainView>,
+    pub unheld_lock: Option<UnheldLock>,
     /// The threads that a binder call waits for, in order.
     pub binder_route: Vec<SharedThread>,
     /// The file lists no calls, so the route starts at a thread that serves a method of the same name.
@@ -100,6 +107,8 @@ pub struct ChainView {
     pub monitor: Option<String>,
     pub named: Option<String>,
     pub named_is_guess: bool,
+    /// What the source calls it, where its class says nothing.
+    pub lock: Option<String>,
     pub blocks_main: bool,
     pub inferred: bool,
     pub cycle: bool,
@@ -169,6 +178,15 @@ pub struct Cut {
 impl AnrReport {
     pub fn limit_sentences(&self) -> Vec<Prose> {
         self.limits.iter().map(Limit::sentence).collect()
+    }
+
+    pub fn stated_build(&self) -> Build<'_> {
+        Build { version: self.version.as_deref(), commit: self.commit.as_deref() }
+    }
+
+    /// That of the first frame of the verdict that has one.
+    pub fn place_to_change(&self) -> Option<&Place> {
+        self.verdict.frames.iter().find_map(|named| self.all[named.thread.0].stack[named.at].place.as_deref())
     }
 
     pub fn culprit(&self) -> Option<&SharedThread> {

@@ -15,7 +15,6 @@ use crate::base::text::{Prose, lit, prose};
 use crate::base::units;
 use crate::code::focus::Focus;
 use crate::code::frame::{Frame, Symbolicated};
-use crate::code::names;
 use crate::code::ownership::{Owner, Ownership, is_plumbing, nearest};
 use crate::report::finding::Target;
 use crate::source::Place;
@@ -171,9 +170,9 @@ impl ThreadView {
 
     /// The monitor that it wants, for a sentence.
     pub fn wanted_monitor(&self) -> Prose {
-        match &self.wants {
-            Some(name) if name.is_guess => prose!("{} (a guess)", lit(names::short_class(&name.class))),
-            Some(name) => prose!("{}", lit(names::short_class(&name.class))),
+        match self.wants.as_ref().map(MonitorName::short) {
+            Some((name, true)) => prose!("{} (a guess)", lit(name)),
+            Some((name, false)) => lit(name).into(),
             None if self.state != ThreadState::Blocked => "a binder reply".into(),
             None => "a monitor".into(),
         }

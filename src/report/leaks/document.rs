@@ -11,6 +11,7 @@ use crate::heap::leaks::suspects::Nature;
 use crate::heap::series::change;
 use crate::report::document::{Document, Section, code, left, more, right};
 use crate::report::finding::{Finding, FindingKey, Rank, Target};
+use crate::source::{Place, Revision};
 
 /// Leaks that get their whole path in the markdown.
 const MOST_EXPLAINED: usize = 5;
@@ -39,13 +40,19 @@ impl LeakReport {
         if self.dumps.len() < 3 {
             facts.push("Telling steady growth from a one-time jump takes three dumps or more.".into());
         }
+        facts.extend(self.revision.as_ref().map(Revision::fact));
         facts.extend(self.warnings.clone());
         facts
     }
 
     pub fn section(&self, top: usize, quotes: Quotes) -> Section {
         let row = |it: &SuspectView| {
-            let place = it.held.place.as_ref().map(|place| format!(" at {}", lit(place.spot()))).unwrap_or_default();
+            let place = it
+                .held
+                .place
+                .as_ref()
+                .map(|place| format!(" at {}{}", lit(place.spot()), place.remarks()))
+                .unwrap_or_default();
             vec![
                 it.label().into(),
                 trend(&it.counts).into(),
@@ -101,6 +108,7 @@ impl SuspectView {
     fn explain(&self, section: Section, quotes: Quotes) -> Section {
         let mut notes = self.advice.clone();
         notes.extend(self.held.known.map(|what| prose!("{what}.")));
+        notes.extend(self.held.place.as_ref().and_then(Place::credit));
         if self.leak {
             notes.push(prose!("Fingerprint: {}", lit(&self.fingerprint)));
         }

@@ -13,6 +13,7 @@ use steps::StepView;
 use super::SCHEMA;
 use crate::base::error::Result;
 use crate::base::text::{Prose, counted, prose};
+use crate::code::frame::Frame;
 use crate::heap::android::device::Device;
 use crate::heap::histogram::Amount;
 use crate::heap::holdings::{Holdings, Totals, class_family};
@@ -22,7 +23,7 @@ use crate::heap::leaks::reference::{Holder, Reference};
 use crate::heap::leaks::route::Route;
 use crate::heap::leaks::suspects::{self, Nature, Ranking, Suspect};
 use crate::heap::leaks::trend::Shape;
-use crate::source::{Checkout, Place};
+use crate::source::{Place, Revision, Sources};
 
 #[derive(Debug, Serialize)]
 pub struct LeakReport {
@@ -32,6 +33,8 @@ pub struct LeakReport {
     pub leak_count: usize,
     pub dumps: Vec<String>,
     pub device: Device,
+    /// The one that holders are placed in. `None` for the working tree.
+    pub revision: Option<Revision>,
     /// These three are of the last dump, and of the one class and its subclasses if one was named.
     pub reachable: Amount,
     /// Garbage, or held only through weak, soft, phantom or finalizer references.
@@ -70,7 +73,7 @@ pub struct SuspectView {
 pub struct HeldBy {
     /// A root that holds the objects directly has none.
     pub holder: Option<Holder>,
-    pub place: Option<Arc<Place>>,
+    pub place: Option<Place>,
     pub thread: Option<String>,
     pub known: Option<&'static str>,
     /// By clearing this holder alone.
@@ -82,7 +85,7 @@ pub struct HeldBy {
 }
 
 impl LeakReport {
-    pub fn new(holdings: &Holdings, class: Option<&str>, top: usize, checkout: Option<&Checkout>) -> Result<Self> {
+    pub fn new(holdings: &Holdings, class: Option<&str>, top: usize, sources: &Sources) -> Result<Self> {
         let classes = class.map(|name| class_family(&holdings.last.graph.objects, name)).transpose()?;
         let Ranking { suspects, ignored } = match &classes {
             Some(classes) => suspects::of_classes(holdings, classes),
@@ -97,7 +100,7 @@ impl LeakReport {
         if ignored > 0 {
             warnings.push(prose!("The config ignores {}.", counted(ignored, "leak")));
         }
-        let mut views: Vec<_> = suspects.iter().take(top.max(1)).map(|it| SuspectView::new(it, checkout)).collect();
+        let mut views: Vec<_> = suspects.iter().take(top.max(1)).map(|it| SuspectView::new(it, sources)).collect();
         let summary = match views.first() {
             Some(first) if first.leak || classes.is_some() => first.summary.clone(),
             None if classes.is_some() => "Nothing holds those objects strongly".into(),
@@ -110,6 +113,7 @@ impl LeakReport {
             leak_count: suspects.iter().filter(|suspect| suspect.nature.is_a_leak()).count(),
             dumps: holdings.names.clone(),
             device: holdings.last.facts.device.clone(),
+            revision: sources.revision.clone(),
             reachable,
             not_held,
             native_bytes,
@@ -117,10 +121,15 @@ impl LeakReport {
             warnings,
         })
     }
+
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        let holders = self.suspects.iter_mut().flat_map(|it| std::iter::once(&mut it.held).chain(&mut it.also_held_by));
+        holders.filter_map(|held| held.place.as_mut())
+    }
 }
 
 impl SuspectView {
-    fn new(suspect: &Suspect, checkout: Option<&Checkout>) -> Self {
+    fn new(suspect: &Suspect, sources: &Sources) -> Self {
         let others = suspect.holders.others.iter();
         let mut advice = advice::of(&suspect.route, suspect.nature);
         advice.extend(sentence::about_other_holders(suspect));
@@ -130,13 +139,13 @@ impl SuspectView {
             summary: sentence::of(suspect),
             fingerprint: suspect.fingerprint.clone(),
             class_name: suspect.route.end().class.clone(),
-            held: HeldBy::new(&suspect.route, suspect.holders.frees, checkout),
+            held: HeldBy::new(&suspect.route, suspect.holders.frees, sources),
             counts: suspect.counts.clone(),
             retained_bytes: suspect.last_retained(),
             retained_series: suspect.retained.clone(),
             shape: suspect.shape,
             state: if let Nature::Gone(kind) = suspect.nature { Some(kind.when_gone()) } else { None },
-            also_held_by: others.map(|other| HeldBy::new(&other.route, Some(other.frees), checkout)).collect(),
+            also_held_by: others.map(|other| HeldBy::new(&other.route, Some(other.frees), sources)).collect(),
             advice,
             end: suspect.path,
             nature: suspect.nature,
@@ -145,10 +154,10 @@ impl SuspectView {
 }
 
 impl HeldBy {
-    fn new(route: &Route, frees_bytes: Option<u64>, checkout: Option<&Checkout>) -> Self {
+    fn new(route: &Route, frees_bytes: Option<u64>, sources: &Sources) -> Self {
         Self {
             holder: route.holder.clone(),
-            place: route.holder.as_ref().zip(checkout).and_then(|(it, checkout)| place(it, checkout)).map(Arc::new),
+            place: route.holder.as_ref().and_then(|holder| place(holder, sources)),
             thread: route.thread.clone(),
             known: route.known,
             frees_bytes,
@@ -159,10 +168,12 @@ impl HeldBy {
     }
 }
 
-pub fn place(holder: &Holder, checkout: &Checkout) -> Option<Place> {
+pub fn place(holder: &Holder, sources: &Sources) -> Option<Place> {
     match holder {
-        Holder::Field(field) => checkout.place_field(&field.class, &field.field),
-        Holder::Method(frame) => checkout.place_in_package(frame).or_else(|| checkout.place_field(frame.class(), "")),
-        Holder::Threads { class, .. } => checkout.place_field(class.as_ref()?, ""),
+        Holder::Field(field) => sources.place_field(&field.class, &field.field),
+        Holder::Method(frame) => {
+            sources.place_in_package(&Frame::Java(frame.clone())).or_else(|| sources.place_field(frame.class(), ""))
+        }
+        Holder::Threads { class, .. } => sources.place_field(class.as_ref()?, ""),
     }
 }

@@ -5,6 +5,7 @@ use crate::base::text::{Prose, counted, listing, lit, prose};
 use crate::base::units::duration_of_ms;
 use crate::report::document::{Document, Section, code, left, more, right};
 use crate::report::finding::{Finding, FindingKey, Rank, Target};
+use crate::source::Revision;
 use crate::trace::detectors::{Measures, RowWords, Severity};
 
 const MOST_FINDINGS: usize = 5;
@@ -71,7 +72,7 @@ impl TraceReport {
             ),
             prose!("Read with {}", self.toolchain.describe()),
         ];
-        facts.into_iter().chain(medians).collect()
+        facts.into_iter().chain(medians).chain(self.revision.as_ref().map(Revision::fact)).collect()
     }
 
     pub fn limits(&self) -> Vec<Prose> {
@@ -143,9 +144,7 @@ impl TraceReport {
 
 impl CodeView {
     pub fn describe(&self) -> Prose {
-        let place = self.place.as_ref().map(|place| {
-            format!(" in {}{}", lit(place.spot()), if place.rivals.is_empty() { "" } else { " (a guess)" })
-        });
+        let place = self.place.as_ref().map(|place| format!(" in {}{}", lit(place.spot()), place.remarks()));
         prose!(
             "{} at {}{}",
             self.role,

@@ -5,8 +5,6 @@ mod document;
 pub mod probe;
 pub mod query;
 
-use std::sync::Arc;
-
 use serde::Serialize;
 
 use super::SCHEMA;
@@ -17,7 +15,7 @@ use crate::code::frame::Frame;
 use crate::code::mapping::Mappings;
 use crate::code::ownership::{Owner, Ownership};
 use crate::code::retrace::{self, Fit};
-use crate::source::{Checkout, Place};
+use crate::source::{Place, Revision, Sources};
 use crate::trace::detectors::{self, Detector, Thresholds};
 use crate::trace::runs::{self, Merged, Occurrence, Run, RunSettings};
 use crate::trace::toolchain::Toolchain;
@@ -34,6 +32,8 @@ pub struct TraceReport {
     /// Of the first trace.
     pub pid: u32,
     pub window: Window,
+    /// The one that rows are placed in. `None` for the working tree.
+    pub revision: Option<Revision>,
     pub detectors: Vec<DetectorView>,
     /// Always true. A saved report without it has only the twenty longest rows of each run.
     pub has_all_rows: bool,
@@ -90,12 +90,12 @@ pub struct CodeView {
     /// `owner`, `waiter` or `composable`.
     pub role: &'static str,
     pub frame: Frame,
-    pub place: Option<Arc<Place>>,
+    pub place: Option<Place>,
 }
 
 impl TraceReport {
     /// `runs` is not empty.
-    pub fn new(runs: &[Run], settings: &RunSettings, mappings: &Mappings, checkout: &Checkout) -> Result<Self> {
+    pub fn new(runs: &[Run], settings: &RunSettings, mappings: &Mappings, sources: &Sources) -> Result<Self> {
         let first = &runs[0];
         let mut notes: Vec<Prose> = Vec::new();
         for note in runs.iter().flat_map(|run| &run.notes) {
@@ -110,7 +110,7 @@ impl TraceReport {
         for (at, detector) in detectors::ALL.iter().enumerate() {
             let mut rows = Vec::new();
             for merged in runs::merge(runs, at) {
-                rows.push(RowView::new(merged, mappings, checkout)?);
+                rows.push(RowView::new(merged, mappings, sources)?);
             }
             rows.sort_by(|a, b| b.total_ms.total_cmp(&a.total_ms));
             let missing = runs::missing(runs, at);
@@ -137,10 +137,16 @@ impl TraceReport {
                 start_anchor: settings.anchors.start.clone(),
                 end_anchor: settings.anchors.end.clone(),
             },
+            revision: sources.revision.clone(),
             detectors: views,
             has_all_rows: true,
             notes,
         })
+    }
+
+    pub fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
+        let rows = self.detectors.iter_mut().flat_map(|detector| detector.rows.iter_mut().take(MOST_SHOWN));
+        rows.flat_map(|row| &mut row.code).filter_map(|code| code.place.as_mut())
     }
 
     pub fn rows(&self, id: &str) -> impl Iterator<Item = (RowIx, &RowView)> {
@@ -162,7 +168,7 @@ impl TraceReport {
 pub type RowIx = (usize, usize);
 
 impl RowView {
-    fn new(merged: Merged, mappings: &Mappings, checkout: &Checkout) -> Result<Self> {
+    fn new(merged: Merged, mappings: &Mappings, sources: &Sources) -> Result<Self> {
         Ok(Self {
             location: merged.typical.location.clone(),
             count: merged.median(|tally| tally.count as i64),
@@ -171,7 +177,7 @@ impl RowView {
             runs: merged.occurrences.len(),
             spread_ms: merged.spread().map(|total| milliseconds(total as f64)),
             detail: merged.typical.detail.clone(),
-            code: placed_code(&merged, mappings, checkout)?,
+            code: placed_code(&merged, mappings, sources)?,
             error_id: merged.typical.error_id.clone(),
             occurrences: merged.occurrences,
         })
@@ -179,7 +185,7 @@ impl RowView {
 }
 
 /// The frames that a row names, retraced and placed in the checkout.
-fn placed_code(merged: &Merged, mappings: &Mappings, checkout: &Checkout) -> Result<Vec<CodeView>> {
+fn placed_code(merged: &Merged, mappings: &Mappings, sources: &Sources) -> Result<Vec<CodeView>> {
     let code = &merged.typical.code;
     if code.is_empty() {
         return Ok(Vec::new());
@@ -192,11 +198,8 @@ fn placed_code(merged: &Merged, mappings: &Mappings, checkout: &Checkout) -> Res
             Fit::Mapping(retracer) => retracer.innermost(raw),
             _ => Frame::Java(raw),
         };
-        let place = match frame.java() {
-            Some(java) if ownership.of(&frame) == Owner::App => checkout.place_in_package(java),
-            _ => None,
-        };
-        views.push(CodeView { role, frame, place: place.map(Arc::new) });
+        let place = if ownership.of(&frame) == Owner::Platform { None } else { sources.place_in_package(&frame) };
+        views.push(CodeView { role, frame, place });
     }
     Ok(views)
 }

@@ -30,10 +30,10 @@ impl Source {
         if hazards::did_not_parse(function) {
             return Err("that part of the file did not parse".into());
         }
-        let (open, close) =
-            braces(function).ok_or("the body is an expression, and its last expression is its value")?;
+        let (open, close) = bounds(function).ok_or("it has no body")?;
+        let is_an_expression = open.kind() == "=";
         let first = open.start_position().row;
-        let last = close.start_position().row;
+        let last = close.end_position().row;
         if first == last {
             return Err("the body is on one line".into());
         }
@@ -44,20 +44,24 @@ impl Source {
         let opening = self.line(first);
         let closing = self.line(last);
         if !is_only_comment(&opening[open.end_position().column..]) {
-            return Err("there is code after the { on its line; move it to a line of its own".into());
+            return Err(prose!("there is code after the {} on its line; move it to a line of its own", open.kind()));
         }
-        if !closing[..close.start_position().column].trim_ascii().is_empty() {
+        if is_an_expression && !(is_only_comment(&closing[close.end_position().column..]) && closing.ends_with(b"\n")) {
+            return Err("the body is an expression that does not end its line".into());
+        }
+        if !is_an_expression && !closing[..close.start_position().column].trim_ascii().is_empty() {
             return Err("there is code before the } on its line; move it to a line of its own".into());
         }
-        let inner = (first + 1..last).map(|row| self.line(row)).find(|line| !line.trim_ascii().is_empty());
+        let end_row = last + usize::from(is_an_expression);
+        let inner = (first + 1..end_row).map(|row| self.line(row)).find(|line| !line.trim_ascii().is_empty());
         let step = if indentation(closing).contains('\t') { "\t" } else { "    " };
         let indent = inner.map_or_else(|| indentation(closing) + step, indentation);
         let ending = if opening.ends_with(b"\r\n") { "\r\n" } else { "\n" };
         let section = marker::section_name(names::simple(names::outermost(frame.class())), &name);
         let insertion = |row: usize, code: String| Insertion { row, text: format!("{indent}{code}{ending}") };
         let [begin, end] = marker::pair(&section, closing_by);
-        let insertions = vec![insertion(self.rows[first] + 1, begin), insertion(self.rows[last], end)];
-        Ok((section, insertions))
+        let end_at = self.rows[last] + usize::from(is_an_expression);
+        Ok((section, vec![insertion(self.rows[first] + 1, begin), insertion(end_at, end)]))
     }
 
     fn line(&self, row: usize) -> &[u8] {
@@ -98,12 +102,14 @@ impl Source {
     }
 }
 
-fn braces(function: Node) -> Option<(Node, Node)> {
+/// The body's two braces, or Kotlin's `=` and the expression after it.
+fn bounds(function: Node) -> Option<(Node, Node)> {
     let body = ["block", "constructor_body", "function_body"]
         .iter()
         .find_map(|kind| child(function, kind))
         .unwrap_or(function);
-    child(body, "{").zip(child(body, "}"))
+    let expression = || child(body, "=").zip(body.children(&mut body.walk()).filter(|part| !part.is_extra()).last());
+    child(body, "{").zip(child(body, "}")).or_else(expression)
 }
 
 fn indentation(line: &[u8]) -> String {

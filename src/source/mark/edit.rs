@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use serde::Serialize;
@@ -10,7 +11,8 @@ use super::{Plan, marker};
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, Staged};
 use crate::base::interrupts;
-use crate::source::Checkout;
+use crate::source::files::Files;
+use crate::source::{Checkout, Workspace};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Removal {
@@ -29,10 +31,10 @@ struct Change<'a> {
     after: Vec<u8>,
 }
 
-pub(super) fn read_for_writing(checkout: &Checkout, path: &str) -> Result<Vec<u8>> {
+pub(super) fn read_for_writing(today: &Files, path: &str) -> Result<Vec<u8>> {
     let fail = |error| Error::reading(path, &error);
-    let Some(real) = checkout.real_path(path) else {
-        checkout.root.join(path).metadata().map_err(fail)?;
+    let Some(real) = today.real_path(path) else {
+        today.root.join(path).metadata().map_err(fail)?;
         return Err(Error::new("it is a link to a file outside the root", "Mark it by hand.").in_file(path));
     };
     if real.metadata().map_err(fail)?.permissions().readonly() {
@@ -42,10 +44,11 @@ pub(super) fn read_for_writing(checkout: &Checkout, path: &str) -> Result<Vec<u8
 }
 
 /// Returns the files that changed.
-pub fn apply(checkout: &Checkout, plan: &Plan) -> Result<Vec<String>> {
+pub fn apply(workspace: &Workspace, plan: &Plan) -> Result<Vec<String>> {
+    let today = &workspace.today;
     let mut changes = Vec::new();
     for (path, insertions) in plan.changes() {
-        let before = read_for_writing(checkout, path)?;
+        let before = read_for_writing(today, path)?;
         if before != plan.files[path] {
             return Err(
                 Error::new("it has changed since the plan was made", "Nothing was written; plan again.").in_file(path)
@@ -57,17 +60,18 @@ pub fn apply(checkout: &Checkout, plan: &Plan) -> Result<Vec<String>> {
         }
         changes.push(Change { path, after: lines.concat(), before });
     }
-    commit(checkout, &changes)
+    commit(today, &changes)
 }
 
 /// Looks at every source under the root, however many entries that has.
 pub fn remove(root: &Path) -> Result<Removal> {
-    let checkout = &Checkout::scan_up_to(root, usize::MAX);
-    let paths = checkout.files();
+    let checkout = Checkout::scan(Arc::new(Files::new(root, None)), usize::MAX);
+    let paths = checkout.java_and_kotlin();
+    let today = &checkout.files;
     let mut removal = Removal::default();
     let mut changes = Vec::new();
     let read = |path: &&str| {
-        std::fs::read(checkout.root.join(path))
+        std::fs::read(today.root.join(path))
             .map(|bytes| marker::has_tag(&bytes))
             .map_err(|error| Error::reading(path, &error))
     };
@@ -78,7 +82,7 @@ pub fn remove(root: &Path) -> Result<Removal> {
     marked.sort_by_cached_key(|path| root.join(path).is_symlink());
     let mut seen = HashSet::new();
     for path in marked {
-        let Some(real) = checkout.real_path(path) else {
+        let Some(real) = today.real_path(path) else {
             removal.outside.push(path.to_owned());
             continue;
         };
@@ -86,7 +90,7 @@ pub fn remove(root: &Path) -> Result<Removal> {
         if !seen.insert(real) {
             continue;
         }
-        let before = read_for_writing(checkout, path)?;
+        let before = read_for_writing(today, path)?;
         let kept: Vec<_> = marker::lines(&before).filter(|line| !marker::is_untouched(line)).collect();
         removal.edited.extend(
             kept.iter()
@@ -101,21 +105,21 @@ pub fn remove(root: &Path) -> Result<Removal> {
             changes.push(Change { path, before, after });
         }
     }
-    removal.files = commit(checkout, &changes)?;
+    removal.files = commit(today, &changes)?;
     Ok(removal)
 }
 
 /// Every new file is written aside before the first takes its name. If a rename fails, the earlier ones are undone.
-fn commit(checkout: &Checkout, changes: &[Change]) -> Result<Vec<String>> {
+fn commit(today: &Files, changes: &[Change]) -> Result<Vec<String>> {
     let _held = interrupts::hold();
     let staged: Vec<Staged> = changes
         .iter()
-        .map(|change| Staged::new(&checkout.root.join(change.path), &change.after))
+        .map(|change| Staged::new(&today.root.join(change.path), &change.after))
         .collect::<Result<_>>()?;
     for (done, file) in staged.into_iter().enumerate() {
         if let Err(error) = file.commit() {
             for change in &changes[..done] {
-                files::write_whole(&checkout.root.join(change.path), &change.before)?;
+                files::write_whole(&today.root.join(change.path), &change.before)?;
             }
             return Err(error);
         }

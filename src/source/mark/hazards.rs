@@ -19,7 +19,7 @@ pub fn did_not_parse(function: Node) -> bool {
     function.has_error() || is_inside_error(function)
 }
 
-/// `open` is the body's `{`.
+/// `open` is the body's `{` or `=`.
 pub fn check(function: Node, name: &str, open: Node, source: &[u8]) -> Result<Closing, Prose> {
     let text = |node: Node| syntax::text(node, source);
     let body = open.parent().unwrap_or(function);
@@ -55,11 +55,15 @@ pub fn check(function: Node, name: &str, open: Node, source: &[u8]) -> Result<Cl
         "return@" => node.next_sibling().is_some_and(|label| text(label) == name),
         _ => false,
     });
+    let is_an_expression = open.kind() == "=";
     if has_modifier(function, "Composable", source) {
-        if leaves_early {
-            return Err("it is a composable that can leave early, and Compose allows no try around its calls".into());
+        if leaves_early || is_an_expression {
+            return Err("its body would need a try, and Compose allows no try around a composable's calls".into());
         }
         return Ok(Closing::LastLine);
+    }
+    if is_an_expression {
+        return Ok(Closing::FinallyWithValue);
     }
     let may_never_end = nodes.iter().any(|node| LOOPS.contains(&node.kind()) && child(*node, "in").is_none());
     Ok(if leaves_early || may_never_end { Closing::Finally } else { Closing::LastLine })

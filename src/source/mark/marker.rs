@@ -20,15 +20,19 @@ pub enum Closing {
     LastLine,
     /// For a body that may never reach its last line.
     Finally,
+    /// For a body that is an expression, as Kotlin's `try` is too.
+    FinallyWithValue,
 }
 
 /// Fully qualified, so that no import is needed. The semicolon keeps Kotlin from taking a `{` below for a lambda.
 pub fn pair(section: &str, closing: Closing) -> [String; 2] {
     let begin = format!("android.os.Trace.beginSection(\"{section}\");");
     let end = "android.os.Trace.endSection();";
+    let finally = tagged(&format!("}} finally {{ {end} }}"));
     match closing {
         Closing::LastLine => [tagged(&begin), tagged(end)],
-        Closing::Finally => [tagged(&format!("{begin} try {{")), tagged(&format!("}} finally {{ {end} }}"))],
+        Closing::Finally => [tagged(&format!("{begin} try {{")), finally],
+        Closing::FinallyWithValue => [tagged(&format!("try {{ {begin}")), finally],
     }
 }
 

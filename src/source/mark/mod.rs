@@ -16,7 +16,8 @@ use globset::{Glob, GlobSet, GlobSetBuilder};
 pub use marker::without_markers;
 use serde::Serialize;
 
-use super::{Checkout, Place};
+use super::files::Files;
+use super::{Place, Workspace};
 use crate::base::error::{Error, Result};
 use crate::base::text::{Prose, lit, prose};
 use crate::code::frame::JavaFrame;
@@ -53,7 +54,7 @@ pub struct Plan {
 }
 
 pub struct Planner<'a> {
-    checkout: &'a Checkout,
+    files: &'a Files,
     /// `instrumentation.allowed`; absent when everything is.
     allowed: Option<GlobSet>,
     sources: HashMap<String, Source>,
@@ -61,7 +62,7 @@ pub struct Planner<'a> {
 }
 
 impl<'a> Planner<'a> {
-    pub fn new(checkout: &'a Checkout, allowed: &[String]) -> Result<Self> {
+    pub fn new(workspace: &'a Workspace, allowed: &[String]) -> Result<Self> {
         let fail = |error: globset::Error| {
             Error::new(format!("instrumentation.allowed: {error}"), "List folders or globs under the root.")
         };
@@ -71,7 +72,7 @@ impl<'a> Planner<'a> {
             globs.add(Glob::new(pattern).map_err(fail)?).add(Glob::new(&below).map_err(fail)?);
         }
         let allowed = Some(globs.build().map_err(fail)?).filter(|_| !allowed.is_empty());
-        Ok(Self { checkout, allowed, sources: HashMap::new(), plan: Plan::default() })
+        Ok(Self { files: &workspace.today, allowed, sources: HashMap::new(), plan: Plan::default() })
     }
 
     pub fn propose(&mut self, thread: &str, frame: &JavaFrame, place: Option<&Place>) {
@@ -82,13 +83,14 @@ impl<'a> Planner<'a> {
         let outcome = self.bracket(frame, place);
         let (section, insertions) =
             outcome.clone().map_or((None, Vec::new()), |(section, lines)| (Some(section), lines));
-        let path = place.map(|place| place.path.clone());
+        let now = place.and_then(|place| place.now.as_ref());
+        let path = now.map(|now| &now.path).or(place.map(|place| &place.path)).cloned();
         let reason = outcome.err();
         self.plan.proposals.push(Proposal {
             frame: shown,
             thread: thread.to_owned(),
             path,
-            line: frame.line,
+            line: now.map(|now| now.line).or(frame.line),
             applicable: reason.is_none(),
             reason,
             section,
@@ -109,26 +111,23 @@ impl<'a> Planner<'a> {
             "the frame names no source file"
         })?;
         if !place.rivals.is_empty() {
-            return Err(prose!(
-                "it is not placed for certain: {} would fit too",
-                place.rivals_in_words(3, |path| lit(path))
-            ));
+            return Err(prose!("it is not placed for certain: {} would fit too", place.rivals_in_words(3)));
         }
         if frame.retraced.as_ref().is_some_and(|retraced| !retraced.alternatives.is_empty()) {
             return Err("it is not placed for certain: the mapping gives it several originals".into());
         }
+        let place = place.now.as_ref().ok_or("its function is not in the working tree's file")?;
         if self.allowed.as_ref().is_some_and(|allowed| !allowed.is_match(&place.path)) {
             return Err("it is outside instrumentation.allowed".into());
         }
-        let line = place.line.ok_or("the frame has no line")?;
         if !self.sources.contains_key(&place.path) {
-            let bytes = edit::read_for_writing(self.checkout, &place.path)
+            let bytes = edit::read_for_writing(self.files, &place.path)
                 .map_err(|error| prose!("{}", lit(error.explanation())))?;
             self.sources.insert(place.path.clone(), Source::parse(&place.path, bytes).ok_or("its file did not parse")?);
         }
         let source = &self.sources[&place.path];
-        module::check_has_android(&self.checkout.root, &place.path, &source.bytes)?;
-        let (section, insertions) = source.bracket(frame, line)?;
+        module::check_has_android(&self.files.root, &place.path, &source.bytes)?;
+        let (section, insertions) = source.bracket(frame, place.line)?;
         let is_twin = |known: &Proposal| {
             known.path.as_ref() == Some(&place.path)
                 && known.insertions.first().map(|it| it.row) == Some(insertions[0].row)

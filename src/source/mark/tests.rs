@@ -2,18 +2,18 @@ use proptest::prelude::*;
 
 use super::{Planner, Proposal, apply, remove};
 use crate::base::testing::seeded;
-use crate::code::frame::JavaFrame;
-use crate::source::Checkout;
+use crate::code::frame::{Frame, JavaFrame};
+use crate::source::{Call, Sources, Workspace};
 
-fn checkout_of(file: &str, source: &[u8]) -> (tempfile::TempDir, Checkout) {
+fn checkout_of(file: &str, source: &[u8]) -> (tempfile::TempDir, Sources) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join(file), source).unwrap();
-    let checkout = Checkout::scan(folder.path());
+    let checkout = Workspace::new(folder.path()).as_they_are(Vec::new());
     (folder, checkout)
 }
 
-fn plan(checkout: &Checkout, file: &str, frames: &[(String, u32)]) -> super::Plan {
-    let mut planner = Planner::new(checkout, &[]).unwrap();
+fn plan(checkout: &Sources, file: &str, frames: &[(String, u32)]) -> super::Plan {
+    let mut planner = Planner::new(&checkout.workspace, &[]).unwrap();
     for (symbol, line) in frames {
         let frame = JavaFrame {
             symbol: format!("a.{symbol}"),
@@ -21,7 +21,8 @@ fn plan(checkout: &Checkout, file: &str, frames: &[(String, u32)]) -> super::Pla
             line: Some(*line),
             ..JavaFrame::default()
         };
-        planner.propose("main", &frame, checkout.place_frame(&frame).as_ref());
+        let places = checkout.place_calls(&[Call { frame: &Frame::Java(frame.clone()), above: &[] }]);
+        planner.propose("main", &frame, places[0].as_ref());
     }
     planner.finish()
 }
@@ -57,12 +58,12 @@ fn every_compilers_naming_resolves_to_the_function_that_it_was_written_in() {
 #[test]
 fn whatever_would_not_compile_or_would_leak_is_refused_with_its_reason() {
     let cases = [
-        ("A.kt", "fun other() {\n HERE()\n}\n", "another function, other"),
+        ("A.kt", "fun other() {\n HERE()\n}\n", "not in the working tree"),
         ("A.kt", "fun f() { HERE() }\n", "on one line"),
         ("A.kt", "fun f() { a()\n HERE()\n}\n", "after the {"),
         ("A.kt", "fun f() { /* a\n b */ HERE()\n}\n", "after the {"),
         ("A.kt", "fun f() {\n HERE() }\n", "before the }"),
-        ("A.kt", "fun f() = run {\n HERE()\n}\n", "its value"),
+        ("A.kt", "fun f() = run {\n HERE()\n}\n", "after the ="),
         ("A.kt", "suspend fun f() {\n HERE()\n}\n", "suspend"),
         ("A.kt", "fun f() {\n contract { a() }\n HERE()\n}\n", "contract"),
         ("A.kt", "fun f() {\n HERE(((\n}\n", "did not parse"),
@@ -81,6 +82,7 @@ fn whatever_would_not_compile_or_would_leak_is_refused_with_its_reason() {
 #[test]
 fn only_a_body_that_may_not_reach_its_last_line_is_closed_by_finally() {
     let cases = [
+        ("A.kt", "fun f() =\n HERE() // why\n", true),
         ("A.kt", "fun f(): Int {\n HERE()\n return 1\n}\n", true),
         ("A.kt", "fun f() {\n HERE()\n x.forEach { return }\n}\n", true),
         ("A.kt", "fun f() {\n HERE()\n x.forEach { return@f }\n}\n", true),
@@ -131,9 +133,9 @@ proptest! {
         let first = plan(&checkout, file, &frames);
         let applicable = first.proposals.iter().filter(|proposal| proposal.applicable).count();
         prop_assert_eq!(applicable, bodies.len());
-        apply(&checkout, &first).unwrap();
+        apply(&checkout.workspace, &first).unwrap();
         prop_assert!(plan(&checkout, file, &frames).changes().is_empty());
-        prop_assert_eq!(remove(&checkout.root).unwrap().removed, 2 * applicable);
+        prop_assert_eq!(remove(folder.path()).unwrap().removed, 2 * applicable);
         prop_assert_eq!(std::fs::read(folder.path().join(file)).unwrap(), original);
     }
 }

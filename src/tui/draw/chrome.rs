@@ -6,6 +6,7 @@ use super::Canvas;
 use crate::code::names;
 use crate::heap::explore::list::Selection;
 use crate::heap::graph::TOP;
+use crate::source::Revision;
 use crate::tui::action::Action;
 use crate::tui::overlay::Overlay;
 use crate::tui::panes::{Pane, View};
@@ -57,7 +58,8 @@ impl Canvas<'_> {
 fn subject(state: &State) -> Option<String> {
     let report = state.investigation.anr()?;
     let entry = (report.entries > 1).then(|| format!("ANR {} of {}", report.entry, report.entries));
-    let parts = [report.application.clone(), report.version.clone(), entry];
+    let parts =
+        [report.application.clone(), report.version.clone(), report.revision.as_ref().map(Revision::label), entry];
     Some(parts.into_iter().flatten().collect::<Vec<_>>().join(" · ") + " ")
 }
 
@@ -138,6 +140,8 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
     let is_filtered = !state.cursor(pane).filter.is_empty();
     let can_go_back = is_filtered || state.is_zoomed || !state.earlier.is_empty();
     let has_choices = state.investigation.anr().is_some_and(|report| report.entries > 1 || report.processes.len() > 1);
+    let shows_source = state.here.view.panes().contains(&Pane::Source);
+    let has_history = state.investigation.sources.as_ref().is_some_and(|sources| sources.workspace.has_history());
     let conditional = [
         (Action::NextMatch, is_filtered),
         (Action::Back, can_go_back || state.loading.is_some() || state.console.is_running()),
@@ -156,6 +160,8 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
                     .anr()
                     .is_some_and(|report| report.retrace.as_ref().is_some_and(|it| it.frames > 0)),
         ),
+        (Action::ThenOrNow, shows_source && state.here.subject.source.as_ref().is_some_and(|it| it.commit.is_some())),
+        (Action::PickCommit, pane == Pane::Source && has_history),
         (Action::PickProcess, has_choices && state.here.view == View::Freeze),
     ];
     let skipped = if state.here.view == View::Start { 3 } else { 0 };

@@ -6,7 +6,7 @@ use ratatui::widgets::{Block, Borders, Widget};
 use super::{Canvas, timeline};
 use crate::tui::action::Action;
 use crate::tui::layout::{self, GUTTER, Grid};
-use crate::tui::panes::{Pane, findings};
+use crate::tui::panes::{Pane, findings, source};
 use crate::tui::styled::{Styled, styled};
 use crate::tui::table::{Cursor, Listing};
 use crate::tui::theme::Role;
@@ -46,6 +46,10 @@ impl Canvas<'_> {
         self.rows(pane, &grid, rows);
         match state.object().and_then(|view| view.picture.as_ref()) {
             Some(picture) if pane == Pane::Values => self.picture(picture, details),
+            _ if pane == Pane::Source => {
+                let area = details.inner(Margin::new(1, 0));
+                self.lines(area, &source::notes(state, area.width));
+            }
             _ => self.details(details, details.x > rows.x),
         }
     }
@@ -54,13 +58,16 @@ impl Canvas<'_> {
         let state = self.state;
         let selected = state.cursor(pane).row;
         let is_focused = state.here.focus == pane;
-        let line_of_frame =
-            state.here.subject.source.as_ref().and_then(|place| place.line).filter(|_| pane == Pane::Source);
+        let shown = state.shown_line().filter(|_| pane == Pane::Source);
+        let line_of_frame = shown.as_ref().and_then(|shown| shown.line);
         let mut previous = None;
         for (y, (row, line)) in grid.visible(area.height.into()).enumerate() {
             let is_first_line = previous.replace(row) != Some(row);
             let is_line_of_frame = line_of_frame == Some(row as u32 + 1);
             let pointer = match is_first_line {
+                true if is_line_of_frame && shown.as_ref().is_some_and(|shown| !shown.is_sure) => {
+                    styled(Role::Warning, '?')
+                }
                 true if is_line_of_frame => styled(Role::Danger, '▶'),
                 true if row == selected && pane != Pane::Source => styled(Role::Key, '›'),
                 _ => styled(Role::Text, ' '),

@@ -6,7 +6,7 @@ mod groups;
 pub mod heap;
 mod objects;
 mod route;
-mod source;
+pub mod source;
 mod start;
 mod threads;
 mod trace;

@@ -4,24 +4,21 @@ use std::hash::Hash;
 
 use crate::code::ownership::Owner;
 use crate::report::finding::Target;
+use crate::source::short_commit;
+use crate::tui::action::Action;
 use crate::tui::highlight::SourceText;
 use crate::tui::panes::View;
-use crate::tui::state::State;
+use crate::tui::state::{FileVersion, ShownLine, State};
 use crate::tui::styled::{Styled, styled};
 use crate::tui::table::{Column, Row, Table};
 use crate::tui::theme::Role;
 
 fn text(state: &State) -> Option<&SourceText> {
-    state.sources.get(&state.source_path()?)
+    state.texts.get(&state.shown_line()?.file)
 }
 
 pub fn inputs(state: &State) -> impl Hash {
-    let place = state.here.subject.source.as_ref();
-    let is_past_the_end = place
-        .and_then(|place| place.line)
-        .filter(|&line| lines(state).is_some_and(|lines| line as usize > lines.len()));
-    let file = place.map(|place| (&place.path, &place.rivals)).ok_or_else(|| why_none(state));
-    (file, text(state).map(std::mem::discriminant), is_past_the_end)
+    (state.shown_line().map(|shown| shown.file).ok_or_else(|| why_none(state)), text(state).map(std::mem::discriminant))
 }
 
 fn lines(state: &State) -> Option<&[Styled]> {
@@ -32,9 +29,9 @@ fn lines(state: &State) -> Option<&[Styled]> {
 }
 
 pub fn table(state: &State) -> Table {
-    let Some(place) = &state.here.subject.source else { return Table::because(why_none(state)) };
-    let name = place.path.rsplit('/').next().unwrap_or_default();
-    let subtitle = Styled::default().qualified(Role::Literal, &place.path, name);
+    let Some(ShownLine { file, .. }) = state.shown_line() else { return Table::because(why_none(state)) };
+    let name = file.path.rsplit('/').next().unwrap_or_default();
+    let subtitle = version(state, &file).qualified(Role::Literal, &file.path, name);
     let Some(lines) = lines(state) else {
         let reason = if let Some(SourceText::Unreadable(error)) = text(state) {
             error.to_string()
@@ -43,19 +40,52 @@ pub fn table(state: &State) -> Table {
         };
         return Table { subtitle, ..Table::because(reason) };
     };
-    let footer = match place.line.filter(|&line| line as usize > lines.len()) {
-        Some(line) => format!("line {line} is past the end: inlined code, or another version"),
-        None if place.rivals.is_empty() => String::new(),
-        None => format!("a guess: {} would fit too", place.rivals_in_words(2, str::to_owned)),
-    };
     let row = |(line, number): (&Styled, usize)| Row::new(Target::Nothing, [styled(Role::Muted, number), line.clone()]);
     let columns = vec![Column::number(""), Column::wide("")];
     let rows = lines.iter().zip(1..).map(row).collect();
-    Table { columns, rows, subtitle, footer, is_searched: true, ..Table::because("The file is empty.") }
+    Table { columns, rows, subtitle, is_searched: true, ..Table::because("The file is empty.") }
+}
+
+/// Nothing where the working tree is the only version there is.
+fn version(state: &State, file: &FileVersion) -> Styled {
+    let revision = state.investigation.sources.as_ref().and_then(|sources| sources.revision.as_ref());
+    let name = match (&file.commit, revision) {
+        (Some(commit), Some(revision)) if *commit == revision.commit => revision.short_name(),
+        (Some(commit), _) => short_commit(commit),
+        (None, Some(_)) => "working tree",
+        (None, None) => return Styled::default(),
+    };
+    styled(Role::Good, name).and(Role::Muted, " · ")
+}
+
+/// What stands under the code: the doubts about its line, and whose line it is.
+pub fn notes(state: &State, width: u16) -> Vec<Styled> {
+    let Some(place) = &state.here.subject.source else { return Vec::new() };
+    let key = |action| state.settings.keymap.label(action);
+    let mut notes = Vec::new();
+    if let Some(staleness) = place.staleness() {
+        let hint = place.commit.is_none().then(|| format!(". {} picks the build's commit", key(Action::PickCommit)));
+        notes.push(styled(Role::Warning, staleness.plain()).and(Role::Muted, hint.unwrap_or_default()));
+    }
+    notes.extend(place.guess().map(|guess| styled(Role::Warning, guess.plain())));
+    match place.line.filter(|_| state.shows_now && place.commit.is_some() && place.now.is_some()) {
+        Some(line) => notes.push(styled(Role::Muted, format!("line {line} as it was built"))),
+        None => notes.extend(place.since().map(|since| styled(Role::Muted, since.plain()))),
+    }
+    if !place.owners.is_empty() {
+        notes.push(styled(Role::Muted, "owned by ").and(Role::Literal, place.owners.join(" ")));
+    }
+    let mut lines: Vec<_> = notes.into_iter().flat_map(|note| note.wrap(width.into(), 0)).collect();
+    if let Some(Some(blame)) = state.blames.get(place) {
+        let commit = styled(Role::Literal, short_commit(&blame.commit));
+        let about = format!(" {}, {}: {}", blame.author, blame.date, blame.subject);
+        lines.push(commit.and(Role::Muted, about).fit(width.into()));
+    }
+    lines
 }
 
 fn why_none(state: &State) -> &'static str {
-    let Some(checkout) = &state.investigation.checkout else { return "Searching the checkout…" };
+    let Some(sources) = &state.investigation.sources else { return "Searching the checkout…" };
     if state.here.view == View::Trace {
         return "This row names no line in the checkout. Lock waits and composables do.";
     }
@@ -68,16 +98,18 @@ fn why_none(state: &State) -> &'static str {
     }
     let Some(view) = state.frame() else { return "The selection has no line of source." };
     match (view.owner, view.frame.java()) {
-        _ if checkout.is_empty() => {
-            "There are no Java or Kotlin sources here. Run defrost in the app's checkout, or pass --root."
+        _ if sources.checkout.is_empty() => {
+            "There are no Java, Kotlin or native sources here. Run defrost in the app's checkout, or pass --root."
         }
         (Owner::Platform, _) => "This frame is the platform's, so it is not in the checkout. Frames marked ≡ are.",
         (Owner::Library, _) => "This frame is a library's, so it is not in the checkout. Frames marked ≡ are.",
-        (Owner::App, None) => "This frame is native code, and the dump gives no source line for it.",
+        (Owner::App, None) if !view.frame.names_a_file() => {
+            "This frame is native code with no source line. --symbols gives it one."
+        }
         (Owner::App, Some(frame)) if frame.source_file().is_none() => {
             "This frame names no source file. If the build is minified, pass --mapping."
         }
-        (Owner::App, Some(_)) => {
+        (Owner::App, _) => {
             "This frame's file is not in the checkout. Run defrost in the app's checkout, or pass --root."
         }
     }

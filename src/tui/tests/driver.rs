@@ -37,7 +37,7 @@ impl Driver {
         let reports = folder.path().join("reports");
         let mut driver = Self::start(folder, &[reports], width, height);
         let groups = driver.app.state.investigation.groups.as_mut().and_then(std::sync::Arc::get_mut).unwrap();
-        for member in groups.groups.iter_mut().flat_map(|group| &mut group.members) {
+        for member in groups.groups.iter_mut().flat_map(|group| &mut group.group.members) {
             member.file = format!("reports/{}", crate::input::file_name(&member.path));
         }
         driver.app.state.refresh_findings();

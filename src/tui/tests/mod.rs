@@ -1,3 +1,4 @@
+mod commits;
 mod driver;
 mod evidence;
 mod generated;

@@ -1,6 +1,6 @@
 //! What each action does when no overlay is open.
 
-use super::{Effect, lists, menus, navigate, notes, trace};
+use super::{Effect, lists, menus, navigate, notes, source, trace};
 use crate::tui::action::Action;
 use crate::tui::jobs::Job;
 use crate::tui::overlay::{Prompt, Purpose};
@@ -59,7 +59,9 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         Action::Annotate => return notes::annotate(state),
         Action::Jump => trace::jump(state),
         Action::Copy => return selection_text(state).map(Effect::Copy),
-        Action::Edit => return edit(state),
+        Action::Edit => return source::edit(state),
+        Action::ThenOrNow => source::switch_version(state),
+        Action::PickCommit => return Some(Effect::Run(Job::ListCommits)),
         Action::Details => state.overlay = menus::details(state),
         Action::Help => state.overlay = Some(menus::help(state)),
         Action::Palette => state.overlay = Some(menus::palette(state)),
@@ -117,13 +119,4 @@ fn selection_text(state: &State) -> Option<String> {
         Pane::Source => cells()?.next_back(),
         _ => Some(cells()?.map(|cell| cell.trim_matches([' ', '█']).to_owned()).collect::<Vec<_>>().join("\t")),
     }
-}
-
-fn edit(state: &mut State) -> Option<Effect> {
-    let Some((path, place)) = state.source_path().zip(state.here.subject.source.as_ref()) else {
-        state.complain("The selection has no line in the checkout to open.");
-        return None;
-    };
-    let browsed = (state.here.focus == Pane::Source).then(|| state.cursor(Pane::Source).row as u32 + 1);
-    Some(Effect::Edit(path, browsed.or(place.line).unwrap_or(1)))
 }

@@ -47,10 +47,11 @@ pub fn extend(state: &mut State, request: Request) -> Effect {
     state.request = request;
     state.loading = Some("Reading".to_owned());
     // Loading silences every job that is running, so what they were asked for must be asked again.
-    state.sources.retain(|_, text| !matches!(text, SourceText::Requested | SourceText::Plain(_)));
+    state.texts.retain(|_, text| !matches!(text, SourceText::Requested | SourceText::Plain(_)));
     state.objects.retain(|_, view| view.is_some());
     state.object_lists.retain(|_, list| list.is_some());
     state.holders.retain(|_, place| place.is_some());
+    state.blames.retain(|_, blame| blame.is_some());
     state.awaits_report = false;
     if state.console.is_running() {
         state.console.result = Some(Err(Error::new("the query was stopped to read more evidence", "Run it again.")));
@@ -81,7 +82,14 @@ pub fn take_in(state: &mut State, update: Update) {
         }
         _ => {}
     }
+    let commit = |state: &State| state.investigation.sources.as_ref().map(|sources| sources.revision.clone());
+    let commit_before = commit(state);
+    let is_other_trace = matches!(update, Update::Traces(_));
     state.investigation.apply(update);
+    if commit(state) != commit_before {
+        state.holders.clear();
+        state.shows_now = false;
+    }
     refresh_findings(state);
     if is_other_freeze {
         return show_other_freeze(state);
@@ -95,8 +103,12 @@ pub fn take_in(state: &mut State, update: Update) {
     if state.here.view == View::Heap && is_other_heap {
         select_class_and_path(state);
     }
-    // The same frame may have gained its place in the checkout.
-    if state.here.view == View::Freeze && state.here.subject.source.is_none() {
+    if state.here.view == View::Trace && is_other_trace {
+        super::trace::show_code_again(state);
+    }
+    // The same frame may have gained its place, or have another in another commit.
+    let place = state.frame().and_then(|view| view.place.clone());
+    if state.here.view == View::Freeze && state.here.subject.source != place {
         show(state, &Target::Thread { thread: state.here.subject.thread, frame: state.here.subject.frame });
     }
 }

@@ -9,6 +9,7 @@ mod navigate;
 pub mod notes;
 mod objects;
 mod overlay;
+mod source;
 mod ticket;
 mod trace;
 pub mod trust;
@@ -24,7 +25,7 @@ use super::jobs::Job;
 use super::keymap::Key;
 use super::overlay::{Command, Page};
 use super::panes::View;
-use super::state::State;
+use super::state::{FileVersion, State};
 use super::styled::styled;
 use super::theme::Role;
 use crate::base::error::{Error, Result};
@@ -38,7 +39,7 @@ use crate::investigation::offers::Offer;
 use crate::investigation::{Request, Update};
 use crate::report::mark::MarkReport;
 use crate::report::trace::query::QueryReport;
-use crate::source::Place;
+use crate::source::{Blame, Label, Place};
 use crate::ticket::Ticket;
 
 /// What a job reports.
@@ -51,7 +52,13 @@ pub enum Message {
     Update(Update),
     /// The loader has nothing more to do.
     Loaded,
-    Source(PathBuf, SourceText),
+    Source(FileVersion, SourceText),
+    Blamed(Arc<Place>, Option<Blame>),
+    /// Another line was asked for before git had been.
+    NotBlamed(Arc<Place>),
+    Commits(Vec<Label>),
+    /// A path from the root, and a line.
+    Edit(String, u32),
     /// A file was not written, because it exists.
     Exists(PathBuf),
     /// With the series whose last dump it is in.
@@ -80,7 +87,8 @@ pub enum Effect {
     Suspend,
     Redraw,
     Copy(String),
-    Edit(PathBuf, u32),
+    /// A path from the root, and a line.
+    Edit(String, u32),
     Run(Job),
     Cancel,
     CancelQuery,
@@ -129,8 +137,13 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
             state.loading = None;
             effect = state.investigation.is_empty().then(|| Effect::Fail(state.investigation.failure()));
         }
-        Message::Source(path, SourceText::Requested) => drop(state.sources.remove(&path)),
-        Message::Source(path, text) => drop(state.sources.insert(path, text)),
+        Message::Source(file, SourceText::Requested) => drop(state.texts.remove(&file)),
+        Message::Source(file, text) => drop(state.texts.insert(file, text)),
+        Message::Blamed(place, blame) => drop(state.blames.insert(place, blame)),
+        Message::NotBlamed(place) => drop(state.blames.remove(&place)),
+        Message::Commits(labels) if state.overlay.is_none() => state.overlay = Some(source::commit_menu(labels)),
+        Message::Commits(_) => {}
+        Message::Edit(path, line) => effect = Some(Effect::Edit(path, line)),
         Message::Exists(path) => {
             let question = styled(Role::Literal, path.display()).and(Role::Text, " exists. Replace it?");
             state.overlay = Some(Page::open("Overwrite", vec![question], Some(("replace", Command::Overwrite(path)))));
@@ -174,12 +187,7 @@ fn settle(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
         View::Objects => objects::settle(state),
         _ => Vec::new(),
     };
-    if let Some(path) = state.source_path()
-        && !state.sources.contains_key(&path)
-    {
-        state.sources.insert(path.clone(), SourceText::Requested);
-        jobs.push(Job::Source(path));
-    }
+    jobs.extend(source::settle(state));
     jobs.extend(state.answer.take().map(|(program, may_run)| Job::Remember(program, may_run)));
     lists::refresh(state);
     lists::keep_selections_in_view(state);
@@ -189,7 +197,7 @@ fn settle(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
 fn settle_holder(state: &mut State) -> Vec<Job> {
     let mut jobs = Vec::new();
     let mut place = None;
-    if let Some(holder) = state.here.subject.holder.clone() {
+    if let Some(holder) = state.here.subject.holder.clone().filter(|_| state.investigation.sources.is_some()) {
         match state.holders.get(&holder) {
             Some(known) => place.clone_from(known),
             None => {
@@ -199,7 +207,7 @@ fn settle_holder(state: &mut State) -> Vec<Job> {
         }
     }
     if place != state.here.subject.source {
-        navigate::show_source(state, place);
+        source::show(state, place);
     }
     jobs
 }

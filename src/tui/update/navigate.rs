@@ -1,14 +1,12 @@
 //! Going in, going back, and keeping the panes on one subject.
 
 use std::path::PathBuf;
-use std::sync::Arc;
 
-use super::{Effect, lists, menus};
+use super::{Effect, lists, menus, source};
 use crate::anr::group::Member;
 use crate::anr::scene::Choice;
 use crate::heap::leaks::route::Route;
 use crate::report::finding::Target;
-use crate::source::Place;
 use crate::tui::jobs::Job;
 use crate::tui::panes::{Pane, View};
 use crate::tui::state::{Position, State};
@@ -86,7 +84,7 @@ pub fn show(state: &mut State, target: &Target) {
             enter_view(state, View::Freeze);
             state.here.subject.thread = thread;
             state.here.subject.frame = frame;
-            show_source(state, state.frame().and_then(|view| view.place.clone()));
+            source::show(state, state.frame().and_then(|view| view.place.clone()));
             lists::refresh(state);
             for pane in [Pane::Chain, Pane::Threads] {
                 lists::select(
@@ -98,15 +96,6 @@ pub fn show(state: &mut State, target: &Target) {
             lists::select(state, Pane::Stack, |other| other == target);
         }
     }
-}
-
-pub fn show_source(state: &mut State, place: Option<Arc<Place>>) {
-    if let Some(place) = &place {
-        let cursor = state.cursor_mut(Pane::Source);
-        cursor.row = place.line.unwrap_or(1).saturating_sub(1) as usize;
-        cursor.shift = 0;
-    }
-    state.here.subject.source = place;
 }
 
 fn enter_view(state: &mut State, view: View) {
@@ -139,7 +128,7 @@ pub fn open(state: &mut State) -> Option<Effect> {
         return Some(Effect::Run(Job::Take(state.offers.get(offer)?.opens.clone())));
     }
     if pane == Pane::Source {
-        return super::actions::perform(state, crate::tui::action::Action::Edit);
+        return source::edit(state);
     }
     remember(state);
     if let Some(member) = member_of(state, &target) {

@@ -52,7 +52,7 @@ pub fn paste(state: &mut State, text: &str) -> Option<Effect> {
 fn menu_key(state: &mut State, mut menu: Menu, key: KeyEvent) -> Option<Effect> {
     match (key.code, key.modifiers.contains(KeyModifiers::CONTROL)) {
         (KeyCode::Esc, _) | (KeyCode::Char('g'), true) => return None,
-        (KeyCode::Enter, _) => return run(state, menu.matching().get(menu.selected)?.1.clone()),
+        (KeyCode::Enter, _) => return run(state, menu.matching().get(menu.selected)?.1.clone().into_owned()),
         (KeyCode::Down | KeyCode::Tab, _) | (KeyCode::Char('n'), true) => menu.selected += 1,
         (KeyCode::Up | KeyCode::BackTab, _) | (KeyCode::Char('p'), true) => {
             menu.selected = menu.selected.saturating_sub(1)
@@ -142,6 +142,7 @@ pub fn run(state: &mut State, command: Command) -> Option<Effect> {
         Command::Do(action) => return actions::perform(state, action),
         Command::Overwrite(path) => return Some(save(state, path, true)),
         Command::OpenReport(path, choice) => return Some(navigate::open_report(state, path, choice)),
+        Command::UseRevision(wanted) => return Some(Effect::Run(Job::UseRevision(wanted))),
         Command::ApplyMarkers(plan) => return Some(Effect::Run(Job::ApplyMarkers(plan))),
         Command::UseTheme(name) => {
             Theme::load(&name, state.settings.true_colour).map(|theme| state.settings.theme = theme)

@@ -1,7 +1,11 @@
 //! Moving about the timeline, and the SQL console.
 
-use super::{Effect, lists, navigate};
+use std::sync::Arc;
+
+use super::{Effect, lists, navigate, source};
 use crate::report::finding::Target;
+use crate::report::trace::RowView;
+use crate::source::Place;
 use crate::trace::model::Interval;
 use crate::tui::action::Action;
 use crate::tui::jobs::Job;
@@ -29,9 +33,23 @@ pub fn show(state: &mut State, target: &Target) {
         .iter()
         .position(|lane| Some(lane.thread) == seen.and_then(|seen| seen.tally.thread))
         .unwrap_or(0);
-    navigate::show_source(state, row.and_then(|row| row.code.iter().find_map(|code| code.place.clone())));
+    source::show(state, row.and_then(place_of));
     lists::refresh(state);
     lists::select(state, Pane::Detectors, |other| other == target);
+}
+
+fn place_of(row: &RowView) -> Option<Arc<Place>> {
+    row.code.iter().find_map(|code| code.place.clone()).map(Arc::new)
+}
+
+/// After the rows have been placed anew. The timeline stays where it is.
+pub fn show_code_again(state: &mut State) {
+    lists::refresh(state);
+    let Some(Target::TraceRow(index)) = state.selected(Pane::Detectors).map(|row| &row.target) else { return };
+    let place = state.investigation.traces.as_ref().and_then(|traces| place_of(traces.report.row(*index)?));
+    if place != state.here.subject.source {
+        source::show(state, place);
+    }
 }
 
 /// One of the report's threads, during main's wait.
@@ -49,7 +67,7 @@ fn show_thread(state: &mut State, thread: usize) {
     viewport.lane = lane.unwrap_or(0);
     viewport.frame(wait.copied().unwrap_or(traces.runs[join.run].window));
     let place = report.all.get(thread).and_then(|thread| thread.stack[thread.line_to_change()?].place.clone());
-    navigate::show_source(state, place);
+    source::show(state, place);
 }
 
 pub fn jump(state: &mut State) {

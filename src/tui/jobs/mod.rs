@@ -1,15 +1,16 @@
 //! Work that must not hold a key up. Jobs run on threads and report through channels. Those that write a ticket, a
 //! picture or markers run at once, so that they have ended before a quit that follows them.
 
+mod source;
+
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::highlight::{self, SourceText};
-use super::state::State;
+use self::source::Turns;
+use super::state::{FileVersion, State};
 use super::update::Message;
 use crate::anr::scene::Choice;
 use crate::base::error::Result;
@@ -24,11 +25,12 @@ use crate::investigation::loader::save_picture;
 use crate::investigation::notes::{Store, Topic, merge};
 use crate::investigation::offers::{self, Opened};
 use crate::investigation::trust::{self, Program};
-use crate::investigation::{Audience, Task, outputs};
+use crate::investigation::{Audience, Request, Task, outputs};
 use crate::report::leaks;
 use crate::report::mark::MarkReport;
 use crate::report::trace::query::QueryReport;
 use crate::source::mark::{self, Plan};
+use crate::source::{Build, Place, Wanted};
 use crate::ticket::Ticket;
 use crate::trace::processor::Session;
 
@@ -42,7 +44,15 @@ pub enum Job {
     /// A path that was typed or dropped, or a report that was pasted.
     Add(String),
     OpenReport(PathBuf, Choice),
-    Source(PathBuf),
+    Source(FileVersion),
+    Blame(Arc<Place>),
+    /// With a line of the place's own file and commit.
+    FollowToEditor {
+        place: Arc<Place>,
+        line: u32,
+    },
+    ListCommits,
+    UseRevision(Wanted),
     PlaceHolder(Holder),
     Inspect(ObjectIx),
     List(Selection),
@@ -84,8 +94,9 @@ pub struct Jobs {
     query: Progress,
     /// The engine stays up between queries, with this trace loaded.
     console: Arc<Mutex<Option<(PathBuf, Session)>>>,
-    /// Holding `j` asks for many files. Only the newest is worth colouring.
-    newest_source: Arc<AtomicU64>,
+    /// Holding `j` asks for many files. Only the newest is worth colouring, or blaming.
+    source_turns: Turns,
+    blame_turns: Turns,
 }
 
 impl Jobs {
@@ -102,7 +113,8 @@ impl Jobs {
             loader: Progress::silent(),
             query: Progress::silent(),
             console: Arc::default(),
-            newest_source: Arc::default(),
+            source_turns: Turns::default(),
+            blame_turns: Turns::default(),
         }
     }
 
@@ -164,19 +176,33 @@ impl Jobs {
             Job::OpenReport(path, choice) => {
                 self.investigate(state, Progress::silent(), move |task| task.open_report(&path, &choice).map(|()| None))
             }
-            Job::Source(path) => {
-                let newest = self.newest_source.clone();
-                let turn = newest.fetch_add(1, Ordering::Relaxed) + 1;
-                self.spawn(move || {
-                    read_source(
-                        &path,
-                        || newest.load(Ordering::Relaxed) == turn,
-                        |text| send(Message::Source(path.clone(), text)),
-                    )
+            Job::Source(file) => {
+                let is_newest = self.source_turns.take();
+                self.investigate(state, Progress::silent(), move |task| {
+                    source::read(task.loader.workspace(), &file, is_newest, |text| {
+                        send(Message::Source(file.clone(), text))
+                    });
+                    Ok(None)
                 });
             }
+            Job::Blame(place) => {
+                let is_newest = self.blame_turns.take();
+                self.investigate(state, Progress::silent(), |task| Ok(Some(source::blame(task, place, is_newest))));
+            }
+            Job::FollowToEditor { place, line } => self.investigate(state, Progress::silent(), move |task| {
+                let (path, line) = task.loader.workspace().follow(&place, line)?;
+                Ok(Some(Message::Edit(path, line)))
+            }),
+            Job::ListCommits => self.investigate(state, Progress::silent(), |task| {
+                Ok(Some(Message::Commits(task.loader.workspace().labels()?)))
+            }),
+            Job::UseRevision(rev) => self.investigate(state, Progress::silent(), |task| {
+                // One that cannot be read is refused here, so that what is on screen stays.
+                task.loader.workspace().sources(&rev, Build::default(), &[])?;
+                Ok(Some(Message::Extend(Box::new(Request { rev, added: None, ..task.request.clone() }))))
+            }),
             Job::PlaceHolder(holder) => self.investigate(state, Progress::silent(), |task| {
-                let place = task.known.checkout.as_ref().and_then(|checkout| leaks::place(&holder, checkout));
+                let place = task.known.sources.as_ref().and_then(|sources| leaks::place(&holder, sources));
                 Ok(Some(Message::Placed(holder, place)))
             }),
             Job::Inspect(object) => self.investigate(state, Progress::silent(), move |task| {
@@ -238,10 +264,8 @@ impl Jobs {
                 })
             }
             Job::PlanMarkers => self.investigate(state, Progress::silent(), |task| {
-                let Some((report, checkout)) = task.known.anr().zip(task.known.checkout.as_ref()) else {
-                    return Ok(None);
-                };
-                MarkReport::plan(report, checkout, &task.request.config.allowed)
+                let Some(report) = task.known.anr() else { return Ok(None) };
+                MarkReport::plan(report, task.loader.workspace(), &task.request.config.allowed)
                     .map(|report| Some(Message::Planned(report)))
             }),
             Job::ApplyMarkers(plan) => {
@@ -251,8 +275,8 @@ impl Jobs {
                         counted(files.len(), "file")
                     ))
                 };
-                for checkout in state.investigation.checkout.iter() {
-                    send(mark::apply(checkout, &plan).map_or_else(Message::Failed, done));
+                if let Some(sources) = &state.investigation.sources {
+                    send(mark::apply(&sources.workspace, &plan).map_or_else(Message::Failed, done));
                 }
             }
             Job::Remember(program, may_run) => {
@@ -312,20 +336,6 @@ impl Jobs {
                 drop(sender.send(message));
             }
         });
-    }
-}
-
-fn read_source(path: &Path, is_newest: impl Fn() -> bool, send: impl Fn(SourceText)) {
-    let text = match crate::source::read(path) {
-        Ok(text) => text,
-        Err(error) => return send(SourceText::Unreadable(error)),
-    };
-    send(SourceText::Plain(highlight::plain(&text)));
-    match highlight::coloured(path, &text, &is_newest) {
-        Some(lines) => send(SourceText::Coloured(lines)),
-        None if is_newest() => {}
-        // Forgotten, so that it is read and coloured if the user comes back to it.
-        None => send(SourceText::Requested),
     }
 }
 
