@@ -66,3 +66,35 @@ fn another_projects_checkout_disowns_nothing_and_is_said_to_be_another() {
     assert_eq!(json!([report["app_frames"], report["places"]]), json!([true, []]));
     assert_has(&report["limits"], &["not this app's"]);
 }
+
+#[test]
+fn a_librarys_own_checkout_makes_its_packages_the_projects() {
+    let files = [("io/sentry/Hub.java", "io.sentry"), ("io/sentry/cache/Disk.java", "io.sentry.cache")];
+    let frames = ["okhttp3.Call.execute", "io.sentry.Gone.send", "io.sentry.Hub.flush", "org.shop.Cart.pay"];
+    let report = report(&frames, &files);
+    assert_eq!(each(&report["places"], "path"), json!(["io/sentry/Hub.java"]));
+    assert_eq!(
+        json!([report["main"]["nearest"], report["unplaced"]]),
+        json!([1, ["io.sentry.Gone.send(Gone.java:10)"]])
+    );
+}
+
+#[test]
+fn one_class_in_a_librarys_package_does_not_make_the_library_the_apps() {
+    let files = [("androidx/list/Shim.java", "androidx.list"), ("com/app/A.java", "com.app")];
+    let report = report(&["androidx.list.Recycler.fill", "androidx.list.Shim.call", "com.app.A.a"], &files);
+    assert_eq!(json!([report["main"]["nearest"], report["unplaced"]]), json!([1, []]));
+}
+
+#[test]
+fn a_file_in_another_package_or_language_is_a_guess_and_a_mere_namesake_is_not_placed() {
+    let sandbox = Sandbox::new();
+    let frames = ["net.ours.db.Store.save(Store.kt:3)", "net.ours.ui.List.show", "org.theirs.Store.save(Store.kt:3)"];
+    sandbox.write("a.txt", dump(&[thread("main", 1, "Runnable", &frames)]));
+    sandbox.write("Store.kt", "package net.ours.data\nclass Store {\n fun save() = 1\n}\n");
+    sandbox.write("List.kt", "package net.ours.ui\nclass List {\n fun show() = 1\n}\n");
+    let places = &sandbox.json(&["anr", "a.txt"])["places"];
+    assert_eq!(each(places, "path"), json!(["Store.kt", "List.kt"]));
+    assert_eq!(json!([each(places, "moved"), each(places, "stale")]), json!([[true, true], [false, true]]));
+    assert_has(sandbox.out(&["anr", "a.txt"]), &["a guess: the file has moved"]);
+}

@@ -73,11 +73,12 @@ fn git_runs_neither_its_filters_nor_its_monitor() {
     ] {
         sandbox.git(step);
     }
-    sandbox.write(".gitattributes", "*.kt filter=x").write(INDEX, sandbox.read(INDEX).replace('\n', "\r\n"));
-    for setting in ["filter.x.clean", "filter.x.smudge", "core.fsmonitor"] {
+    sandbox.write(".gitattributes", "*.kt filter=x diff=x").write(INDEX, sandbox.read(INDEX).replace('\n', "\r\n"));
+    for setting in ["filter.x.clean", "filter.x.smudge", "diff.x.textconv", "diff.x.command", "core.fsmonitor"] {
         sandbox.git(&format!("config {setting} ./program"));
     }
-    assert_has(sandbox.out(&["export", REPORT]), &["SearchIndex.kt#L23)"]);
+    assert_has(sandbox.out(&["export", REPORT]), &["SearchIndex.kt#L23)", "Last changed by `a`"]);
+    assert_has(sandbox.out(&["export", REPORT, "--rev", "HEAD"]), &["Last changed by `a`"]);
     sandbox.write(INDEX, format!("\n{}", sandbox.read(INDEX)));
     assert!(!sandbox.out(&["export", REPORT]).contains("SearchIndex.kt#L"));
     assert!(!sandbox.path("ran").exists());

@@ -90,11 +90,20 @@ impl Sandbox {
         serde_json::from_str(&self.out(&[args, &["--json"]].concat())).unwrap()
     }
 
-    /// Runs git in the working directory, with arguments that have no spaces.
-    pub fn git(&self, line: &str) {
+    /// Runs git in the working directory, with arguments that have no spaces. Returns what it printed.
+    pub fn git(&self, line: &str) -> String {
         let mut git = Command::new("git");
         git.args(line.split(' ')).current_dir(self.path("")).env_clear().envs(self.environment());
-        assert!(git.status().unwrap().success(), "{line}");
+        let run = Run::of(&mut git);
+        assert_eq!(run.exit, 0, "{line}: {}", run.err);
+        run.out.trim_end().to_owned()
+    }
+
+    /// Commits every file, late in the evening of the author's first of March.
+    pub fn commit(&self, author: &str, subject: &str) {
+        self.git("add -A");
+        let date = "--date 2026-03-01T23:30:00-0800";
+        self.git(&format!("-c user.name={author} -c user.email=a@example.com commit -qm {subject} {date}"));
     }
 
     /// Checks for exit 2 and one message that holds all of `words`.

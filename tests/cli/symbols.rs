@@ -184,3 +184,16 @@ fn a_path_without_a_library_or_with_a_cut_one_is_refused() {
         sandbox.refuses(&["anr", "anr.txt", "--symbols", path], &[path, cause]);
     }
 }
+
+#[test]
+fn native_lines_are_placed_quoted_and_checked() {
+    let sandbox = with_id();
+    sandbox.write("other/codec.c", "");
+    let places = &report(&sandbox, "libs")["places"];
+    assert_eq!(each(places, "path"), json!([SOURCE, SOURCE, SOURCE]));
+    assert_eq!(json!([each(places, "line"), each(places, "stale")]), json!([[3, 7, 10], [false, false, false]]));
+    assert_has(sandbox.out(&["export", "anr.txt", "--symbols", "libs"]), &["```c\n", ">    3      usleep(tries);"]);
+    sandbox.write(SOURCE, format!("{}{CODEC}", "// new\n".repeat(20)));
+    let places = &report(&sandbox, "libs")["places"];
+    assert_eq!(json!([each(places, "function_line"), places[0]["stale"]]), json!([[22, 27, 30], true]));
+}
