@@ -1,6 +1,7 @@
 """The benchmarks' inputs, made once under target/bench from the demo's report."""
 
 import re
+import shutil
 import subprocess
 import zipfile
 from collections.abc import Callable
@@ -49,6 +50,42 @@ def checkout(files: int) -> Path:
             (root / source.name).write_bytes(source.read_bytes())
 
     return cached(f"checkout-{files}", make)
+
+
+def repository(files: int) -> Path:
+    """The checkout at the tag of the demo's version, with the frames' files changed since."""
+
+    def make(root: Path) -> None:
+        shutil.copytree(checkout(files), root)
+        git = ["git", "-C", str(root), "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0"]
+        for step in ("init -q", "add .", "commit -qm Release", "tag v4.1.2", "gc -q"):
+            subprocess.run(git + step.split(), check=True)
+        for source in root.glob("*.kt"):
+            source.write_text("// later\n" * 30 + source.read_text())
+
+    return cached(f"repository-{files}", make)
+
+
+def native(megabytes: int, frames: int) -> Path:
+    """A folder with an optimised library that has this much debug data, and a report whose frames are spread over all of it."""
+
+    def make(folder: Path) -> None:
+        folder.mkdir()
+        inlined = "int sink(int);\nstatic inline int inner(int a) { return sink(a) * 3; }\nstatic inline int outer(int a) { return inner(a) + inner(a + 1); }\n"
+        function = "__attribute__((used)) static int step{0}(int a) {{\n  return outer(a + {0}) + 1;\n}}\n"
+        (folder / "unit.c").write_text(inlined + "".join(function.format(number) for number in range(1000)))
+        subprocess.run(["cc", "-O2", "-g", "-fPIC", "-c", "unit.c"], cwd=folder, check=True)
+        sections = subprocess.run(["size", "-A", "unit.o"], cwd=folder, check=True, capture_output=True, text=True).stdout
+        # The linker merges the copies' strings, so those do not count.
+        each = sum(int(size) for name, size in re.findall(r"^\.debug_(\w+) +(\d+)", sections, re.M) if "str" not in name)
+        units = ["unit.o"] * (megabytes * 1_000_000 // each + 1)
+        subprocess.run(["cc", "-shared", "-Wl,--build-id=0xabcd", "-o", "libwork.so", *units], cwd=folder, check=True)
+        symbols = subprocess.run(["nm", "-n", "libwork.so"], cwd=folder, check=True, capture_output=True, text=True).stdout
+        starts = [int(line.split()[0], 16) for line in symbols.splitlines() if " step" in line]
+        lines = [f"  native: #00 pc {at + 16:08x} /data/app/x/libwork.so (BuildId: abcd)\n" for at in starts[:: len(starts) // frames][:frames]]
+        (folder / "anr.txt").write_text('"main" prio=5 tid=1 Native\n' + "".join(lines))
+
+    return cached(f"native-{megabytes}-{frames}", make)
 
 
 def reports(count: int) -> Path:
