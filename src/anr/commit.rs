@@ -19,8 +19,9 @@ pub fn in_version_control_info(text: &str) -> BTreeSet<String> {
 /// A value that is nothing but a commit's id. A tombstone's `Revision: '0'` is the hardware's.
 pub fn id(value: &str) -> Option<&str> {
     let id = value.trim().trim_matches(['"', '\'']);
-    let is_hex = id.bytes().all(|byte| byte.is_ascii_hexdigit()) && id.bytes().any(|byte| !byte.is_ascii_digit());
-    (is_hex && (7..=64).contains(&id.len())).then_some(id)
+    let is_a_number = id.len() < 40 && id.bytes().all(|byte| byte.is_ascii_digit());
+    let is_hex = id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (is_hex && !is_a_number && (7..=64).contains(&id.len())).then_some(id)
 }
 
 /// A whole id, as in `2.3.0 (3a795622…)`, or what `git describe` adds: `2.3.0-4-g3a79562`.

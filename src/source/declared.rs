@@ -31,13 +31,13 @@ impl Checkout {
                 continue;
             }
             let Some(place) = self.find_frame(frame) else { continue };
-            if is_in_app(frame.class()) {
-                is_related = true;
-            } else if !place.moved || self.has_moved_here(frame, &place.path) {
+            let has_a_copy = self.is_in_its_package(frame, &place.path);
+            let has_moved = !has_a_copy && self.has_moved_here(frame, &place.path);
+            if has_a_copy || has_moved {
                 declared.classes.insert(names::outermost(frame.class()).to_owned());
-                is_a_library_here |= !place.moved;
-                is_related |= place.moved;
             }
+            is_a_library_here |= has_a_copy;
+            is_related |= has_moved || is_in_app(frame.class());
         }
         // A library's class that some other app has copied is no sign that this is the report's app.
         (is_related || (is_a_library_here && package.is_none())).then_some(declared)
@@ -56,6 +56,10 @@ impl Checkout {
             packages.retain(|package| ownership::listed(package).is_none());
         }
         packages
+    }
+
+    pub(super) fn is_in_its_package(&self, frame: &JavaFrame, path: &str) -> bool {
+        self.package_of(path).as_deref() == Some(frame.package())
     }
 
     /// Whether a file of the frame's name in another package is the frame's own, rather than a namesake of a library's.

@@ -9,9 +9,7 @@ impl Checkout {
     pub(super) fn find_frame(&self, frame: &JavaFrame) -> Option<Place> {
         let file = frame.file.as_deref().filter(|_| frame.has_source_line())?;
         let mut namesakes = self.by_name.get(file);
-        // A debugger, or a mapping without file names, leaves only the class's name.
-        let names_its_file = frame.retraced.is_none() && frame.source_file().is_some();
-        let is_rewritten = namesakes.is_none() && names_its_file;
+        // A debugger leaves only the class's name, and a console that retraces may call any file `.java`.
         if namesakes.is_none() {
             let stem = file.trim_end_matches(".java");
             let names = [format!("{stem}.kt"), format!("{stem}.java"), format!("{}.kt", stem.trim_end_matches("Kt"))];
@@ -21,8 +19,7 @@ impl Checkout {
         place.line = frame.line.filter(|&line| line > 0);
         let is_elsewhere = self.package_of(&place.path).is_some_and(|its| its != frame.package());
         // Some consoles leave the class out, and so say nothing of its package.
-        place.moved = is_rewritten || (is_elsewhere && !frame.package().is_empty());
-        place.stale = is_rewritten && place.line.is_some();
+        place.moved = is_elsewhere && !frame.package().is_empty();
         Some(place)
     }
 

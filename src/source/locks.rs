@@ -1,5 +1,6 @@
 //! The locks that a file takes: what its source calls them, and where else they are taken.
 
+use memchr::memmem;
 use serde::Serialize;
 use tree_sitter::Node;
 
@@ -13,7 +14,7 @@ use crate::code::names;
 /// Methods that take a `java.util.concurrent` lock.
 const LOCKING_CALLS: [&str; 3] = ["lock", "lockInterruptibly", "withLock"];
 const LONGEST_NAME: usize = 80;
-/// Of the files that mention a lock's class.
+/// Of the files that have the words of a lock's name.
 const MOST_SEARCHED: usize = 200;
 
 #[derive(Debug)]
@@ -109,7 +110,7 @@ fn block_around(node: Node) -> Option<Node> {
     std::iter::successors(node.parent(), Node::parent).find(|it| matches!(it.kind(), "block" | "statements"))
 }
 
-/// `None` for a variable that the file does not declare as a field.
+/// The lock's name, and whether only its own file can take it. `None` for a variable that is no field of the file's.
 fn qualified(lock: &Lock, outline: &Outline, path: &str) -> Option<(String, bool)> {
     let own_class = lock.classes.last().map_or_else(|| stem(path), String::as_str);
     // Both halves of a read-write lock are one lock.
@@ -165,10 +166,10 @@ impl Sources {
         let files = &self.checkout.files;
         let mut paths = vec![lock.path.as_str()];
         if !lock.is_private {
-            let class = lock.name.split('.').next().unwrap_or_default();
             let all = self.checkout.java_and_kotlin();
-            let finder = memchr::memmem::Finder::new(class);
-            let mentioning = files.each(&all, LARGEST_FILE, |bytes| finder.find(bytes).is_some()).unwrap_or_default();
+            let has_its_words =
+                |bytes: &[u8]| lock.name.split('.').all(|word| memmem::find(bytes, word.as_bytes()).is_some());
+            let mentioning = files.each(&all, LARGEST_FILE, has_its_words).unwrap_or_default();
             let found = all.into_iter().zip(mentioning).filter(|(path, has)| *has == Some(true) && *path != lock.path);
             paths.extend(found.map(|(path, _)| path).take(MOST_SEARCHED));
         }

@@ -7,6 +7,7 @@ mod declared;
 mod files;
 mod find;
 mod git;
+mod history;
 mod lines;
 mod locks;
 pub mod mark;

@@ -17,7 +17,7 @@ pub struct Place {
     /// How many more there are than are listed.
     #[serde(skip)]
     unlisted_rivals: usize,
-    /// The file is in another package, folder or language than the frame says, so `path` is a guess.
+    /// The file is in another package or folder than the frame says, so `path` is a guess.
     pub moved: bool,
     /// The line is not in the frame's function.
     pub stale: bool,
@@ -102,7 +102,7 @@ impl Place {
 
     /// What has become of a commit's line. `None` if it is where it was.
     pub fn since(&self) -> Option<Prose> {
-        self.commit.as_ref()?;
+        self.commit.as_ref().and(self.best_line())?;
         let Some(now) = &self.now else { return Some("gone from the working tree".into()) };
         let at = if now.is_guess { "changed since, now near" } else { "now at" };
         if now.path != self.path {

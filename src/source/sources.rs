@@ -56,16 +56,20 @@ impl Sources {
 
     /// For a frame that may be any library's: only a file that declares its package will do.
     pub fn place_in_package(&self, frame: &Frame) -> Option<Place> {
-        let found = self.find(frame)?;
         let java = frame.java()?;
-        let is_ours = self.checkout.package_of(&found.path).as_deref() == Some(java.package())
-            || self.checkout.has_moved_here(java, &found.path);
-        if is_ours { self.place_calls(&[Call { frame, above: &[] }]).pop()? } else { None }
+        let path = self.checkout.find_frame(java)?.path;
+        if !self.checkout.is_in_its_package(java, &path) && !self.checkout.has_moved_here(java, &path) {
+            return None;
+        }
+        self.place_calls(&[Call { frame, above: &[] }]).pop()?
     }
 
     pub fn place_field(&self, class: &str, field: &str) -> Option<Place> {
         let mut place = self.checkout.find_field(class, field)?;
-        let today = self.workspace.working_tree().find_field(class, field);
+        let today = match self.revision {
+            Some(_) => self.workspace.working_tree().find_field(class, field),
+            None => Some(place.clone()),
+        };
         place.now = today.and_then(|it| Some(Present { line: it.line?, path: it.path, is_guess: false }));
         self.sign(&mut place);
         Some(place)
@@ -103,7 +107,7 @@ impl Sources {
 }
 
 fn check(place: &mut Place, call: Call, file: &SourceFile) {
-    place.stale |= place.line.is_some_and(|line| file.rules_out(call.frame, line));
+    place.stale = place.line.is_some_and(|line| file.rules_out(call.frame, line));
     if place.sure_line().is_none() {
         place.function_line = file.likeliest_line(call);
     }

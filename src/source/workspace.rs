@@ -1,4 +1,4 @@
-//! The folder that the user named as the root: its working tree, its commits, and who changed and owns their lines.
+//! The folder that the user named as the root: its working tree, its commits and its CODEOWNERS.
 //!
 //! Everything is read when it is first needed, and once. Outside a repository, git is never started.
 
@@ -6,21 +6,15 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use rayon::prelude::*;
-
 use super::checkout::MOST_ENTRIES;
 use super::committed::Origin;
 use super::files::Files;
 use super::git::{self, Repository};
-use super::lines::{Changes, Followed};
 use super::owners::CodeOwners;
 use super::revision::{self, Build, ChosenBy, Label, Revision, Wanted};
-use super::{Blame, Checkout, Place, Sources, blame, remote};
+use super::{Checkout, Place, Sources};
 use crate::base::error::{Error, Result};
 use crate::base::text::{Prose, lit, prose};
-
-/// Each file is a walk through the history.
-const MOST_BLAMED_FILES: usize = 20;
 
 #[derive(Debug)]
 pub struct Workspace {
@@ -158,7 +152,7 @@ impl Workspace {
         format!("{}{path}", self.repository.as_ref().map_or("", |(_, root)| root))
     }
 
-    fn files_at(&self, commit: Option<&str>) -> Result<Arc<Files>> {
+    pub(super) fn files_at(&self, commit: Option<&str>) -> Result<Arc<Files>> {
         commit.map_or_else(|| Ok(self.today.clone()), |commit| Ok(self.at_commit(commit)?.files.clone()))
     }
 
@@ -171,16 +165,6 @@ impl Workspace {
         self.files_at(place.commit.as_deref()).is_ok_and(|files| files.may_quote(&place.path))
     }
 
-    /// From a line of the place's file to the working tree, as that is at this moment.
-    pub fn follow(&self, place: &Place, line: u32) -> Result<(String, u32)> {
-        let path = place.now.as_ref().map_or(&place.path, |now| &now.path);
-        let gone =
-            |_| Error::new("the working tree no longer has it", "Check that commit out to edit it.").in_file(path);
-        let today = self.read(None, path).map_err(gone)?;
-        let followed = Changes::between(&self.read(place.commit.as_deref(), &place.path)?, &today).follow(line);
-        Ok((path.clone(), followed.map_or(line, |(Followed::Kept(line) | Followed::Near(line))| line)))
-    }
-
     fn code_owners(&self) -> Option<&CodeOwners> {
         let top = self.repository.as_ref().map_or(self.root(), |(repository, _)| &repository.top);
         self.owners.get_or_init(|| CodeOwners::under(top)).as_ref()
@@ -189,62 +173,5 @@ impl Workspace {
     /// By today's CODEOWNERS, since a ticket goes to today's team.
     pub(super) fn owners_of(&self, path: &str) -> Vec<String> {
         self.code_owners().map(|owners| owners.of(&self.path_in_repository(path))).unwrap_or_default()
-    }
-
-    /// A file in git's terms. For one of the working tree, that is at HEAD, with the changes from the file to there.
-    fn origin(&self, commit: Option<&str>, path: &str) -> Option<(Origin, Option<Changes>)> {
-        if commit.is_some() {
-            return Some((self.files_at(commit).ok()?.committed.as_ref()?.origin(path)?, None));
-        }
-        let (repository, folder) = Repository::around(self.root().join(path).parent()?)?;
-        let origin = Origin { commit: repository.commit("HEAD")?, repository, path: folder + super::file_name(path) };
-        // `git diff` would run the checkout's filters on the file.
-        let committed = origin.text()?;
-        let text = self.today.read(path).ok()?;
-        let changes = (!text.lines().eq(committed.lines())).then(|| Changes::between(&text, &committed));
-        Some((origin, changes))
-    }
-
-    /// `None` for a stale line, or a file with changes that are not committed, since the link would show other lines.
-    pub fn link(&self, place: &Place) -> Option<String> {
-        match self.origin(place.commit.as_deref(), &place.path)? {
-            (origin, None) if !place.stale => remote::link(&origin, place.best_line().unwrap_or(1)),
-            _ => None,
-        }
-    }
-
-    /// A line that is stale or not committed gets none. `places` come most important first.
-    pub fn add_blame<'a>(&self, places: impl IntoIterator<Item = &'a mut Place>) {
-        if !self.has_history() {
-            return;
-        }
-        let mut by_file: Vec<Vec<&mut Place>> = Vec::new();
-        for place in places.into_iter().filter(|place| place.sure_line().is_some()) {
-            match by_file.iter().position(|file| file[0].path == place.path && file[0].commit == place.commit) {
-                Some(at) => by_file[at].push(place),
-                None if by_file.len() < MOST_BLAMED_FILES => by_file.push(vec![place]),
-                None => {}
-            }
-        }
-        by_file.par_iter_mut().with_max_len(1).for_each(|places| {
-            let lines: Vec<_> = places.iter().filter_map(|place| place.line).collect();
-            let blames = self.blame(places[0].commit.as_deref(), &places[0].path, &lines).unwrap_or_default();
-            for (place, blame) in places.iter_mut().zip(blames) {
-                place.blame = blame;
-            }
-        });
-    }
-
-    fn blame(&self, commit: Option<&str>, path: &str, lines: &[u32]) -> Option<Vec<Option<Blame>>> {
-        let (origin, changes) = self.origin(commit, path)?;
-        let committed_as = |&line: &u32| match changes.as_ref().map(|changes| changes.follow(line)) {
-            None => Some(line),
-            Some(Some(Followed::Kept(line))) => Some(line),
-            Some(_) => None,
-        };
-        let lines: Vec<_> = lines.iter().map(committed_as).collect();
-        let asked: Vec<_> = lines.iter().flatten().copied().collect();
-        let blames = if asked.is_empty() { HashMap::new() } else { blame::of(&origin, &asked) };
-        Some(lines.iter().map(|line| blames.get(&(*line)?).cloned()).collect())
     }
 }

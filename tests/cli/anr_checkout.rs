@@ -87,7 +87,7 @@ fn one_class_in_a_librarys_package_does_not_make_the_library_the_apps() {
 }
 
 #[test]
-fn a_file_in_another_package_or_language_is_a_guess_and_a_mere_namesake_is_not_placed() {
+fn a_file_is_found_in_another_package_or_language_but_a_mere_namesake_is_not() {
     let sandbox = Sandbox::new();
     let frames = ["net.ours.db.Store.save(Store.kt:3)", "net.ours.ui.List.show", "org.theirs.Store.save(Store.kt:3)"];
     sandbox.write("a.txt", dump(&[thread("main", 1, "Runnable", &frames)]));
@@ -95,6 +95,6 @@ fn a_file_in_another_package_or_language_is_a_guess_and_a_mere_namesake_is_not_p
     sandbox.write("List.kt", "package net.ours.ui\nclass List {\n fun show() = 1\n}\n");
     let places = &sandbox.json(&["anr", "a.txt"])["places"];
     assert_eq!(each(places, "path"), json!(["Store.kt", "List.kt"]));
-    assert_eq!(json!([each(places, "moved"), each(places, "stale")]), json!([[true, true], [false, true]]));
+    assert_eq!(json!([each(places, "moved"), each(places, "stale")]), json!([[true, false], [false, true]]));
     assert_has(sandbox.out(&["anr", "a.txt"]), &["a guess: the file has moved"]);
 }

@@ -32,6 +32,7 @@ impl AnrReport {
             placer.add(&scene, &scene.snapshot.threads);
             scene.lock_names = placer.lock_names(&scene);
         }
+        let has_sources = placer.is_some();
         let mut verdict = verdict::judge(&scene);
         let unheld_lock = placer.as_ref().and_then(|placer| placer.unheld_lock(&scene));
         verdict.evidence.extend(unheld_lock.as_ref().map(UnheldLock::sentence));
@@ -107,7 +108,9 @@ impl AnrReport {
             all,
         };
         report.load.sort_by(|a, b| b.share.total_cmp(&a.share));
-        report.list_places(is_related);
+        if has_sources {
+            report.list_places(is_related);
+        }
         report.limits = limits::of(&report, &scene, sources, is_related);
         report
     }
