@@ -113,7 +113,8 @@ impl NativeFrame {
 
     /// Whether its source came with the NDK, Rust or a crate, as that of an inlined `std::mutex` does.
     pub fn is_from_a_toolchain(&self) -> bool {
-        const FOLDERS: [&str; 6] = ["/sysroot/", "/toolchains/", "/usr/include/", "/usr/lib/", "/rustc/", "/.cargo/"];
+        const FOLDERS: [&str; 7] =
+            ["/sysroot/", "/toolchains/", "/usr/include/", "/usr/lib/", "/rustc/", "/rust/deps/", "/.cargo/"];
         self.source_file().is_some_and(|file| FOLDERS.iter().any(|folder| file.contains(folder)))
     }
 

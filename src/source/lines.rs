@@ -47,6 +47,10 @@ impl SourceFile {
         calling.or_else(|| functions.first().map(|lines| *lines.start()))
     }
 
+    pub fn defines(&self, frame: &Frame) -> bool {
+        !self.functions_of(frame).is_empty()
+    }
+
     fn functions_of(&self, frame: &Frame) -> Vec<Lines> {
         match (frame.java(), self.outline()) {
             (Some(java), Some(outline)) => {

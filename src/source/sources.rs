@@ -79,7 +79,9 @@ impl Sources {
         let Some(symbolicated) = frame.symbolicated() else { return self.checkout.find_frame(frame.java()?) };
         let mut place = self.checkout.find_native(symbolicated.file.as_deref().filter(|_| frame.names_a_file())?)?;
         place.line = symbolicated.line;
-        Some(place)
+        // Every crate has a `lib.rs`, so the name alone is not enough.
+        let has_the_function = || self.checkout.files.open(&place.path).is_some_and(|file| file.defines(frame));
+        if place.moved && !has_the_function() { None } else { Some(place) }
     }
 
     fn sign(&self, place: &mut Place) {

@@ -196,4 +196,7 @@ fn native_lines_are_placed_quoted_and_checked() {
     sandbox.write(SOURCE, format!("{}{CODEC}", "// new\n".repeat(20)));
     let places = &report(&sandbox, "libs")["places"];
     assert_eq!(json!([each(places, "function_line"), places[0]["stale"]]), json!([[22, 27, 30], true]));
+    std::fs::remove_file(sandbox.path(SOURCE)).unwrap();
+    assert_eq!(report(&sandbox, "libs")["places"], json!([]));
+    assert_eq!(report(sandbox.write("other/codec.c", CODEC), "libs")["places"][0]["moved"], true);
 }
