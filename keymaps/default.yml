@@ -68,3 +68,7 @@ keys:
   zoom_fit: ["0"]
   next_run: [u]
   sql: [S]
+
+  dump_heap: [H]
+  dump_threads: [D]
+  record: [E]

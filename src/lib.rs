@@ -7,6 +7,7 @@ mod base;
 mod cli;
 mod code;
 mod demo;
+mod device;
 mod doctor;
 mod heap;
 mod input;

@@ -7,7 +7,7 @@ const ROWS: &[&[&str]] = &[
     &["base"],
     &["input"],
     &["code"],
-    &["anr", "heap", "trace", "source"],
+    &["anr", "heap", "trace", "source", "device"],
     &["report"],
     &["investigation"],
     &["ticket", "demo"],

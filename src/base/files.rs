@@ -27,6 +27,12 @@ impl Staged {
         Ok(Self { is_copied_back: !can_stand_in(copy.as_file(), &target), copy, target })
     }
 
+    /// Fails if anything has the name by now.
+    pub fn commit_as_new(self) -> Result<()> {
+        let named = self.copy.persist_noclobber(&self.target);
+        named.map(drop).map_err(|failure| Error::writing(self.target.display(), &failure.error))
+    }
+
     pub fn commit(self) -> Result<()> {
         if self.is_copied_back {
             return copy_back(self.copy, &self.target);
@@ -83,6 +89,15 @@ pub fn write_whole(path: &Path, contents: &[u8]) -> Result<()> {
 
 pub fn create_folder(path: &Path) -> Result<()> {
     std::fs::create_dir_all(path).map_err(|error| Error::writing(path.display(), &error))
+}
+
+/// One that ignores itself in git.
+pub fn create_ignored_folder(path: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(path)?;
+    match File::create_new(path.join(".gitignore")) {
+        Ok(mut ignore) => ignore.write_all(b"*\n"),
+        Err(_) => Ok(()),
+    }
 }
 
 /// Only its owner can look into it, even if it was made before.

@@ -20,7 +20,7 @@ type Listener = dyn Fn(News) + Send + Sync;
 #[derive(Clone)]
 pub struct Progress {
     listener: Arc<Listener>,
-    cancelled: Arc<AtomicBool>,
+    pub(super) cancelled: Arc<AtomicBool>,
     last_told: Arc<Mutex<Instant>>,
 }
 
@@ -35,6 +35,17 @@ impl Progress {
 
     pub fn silent() -> Self {
         Self::new(|_| {})
+    }
+
+    /// For one of several like pieces of work. Cancelling either cancels both.
+    pub fn prefixed(&self, prefix: &str) -> Self {
+        let listener = self.listener.clone();
+        let prefix = prefix.to_owned();
+        let prefixed = move |news: News| match news {
+            News::Step(step) => listener(News::Step(&format!("{prefix}: {step}"))),
+            announcement => listener(announcement),
+        };
+        Self { listener: Arc::new(prefixed), ..self.clone() }
     }
 
     /// Names a new step.

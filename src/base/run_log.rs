@@ -49,10 +49,8 @@ fn append(folder: &Path, line: &Line) -> io::Result<()> {
     if log.ancestors().any(Path::is_symlink) {
         return Ok(());
     }
+    super::files::create_ignored_folder(folder)?;
     fs::create_dir_all(folder.join("log"))?;
-    if let Ok(mut ignore) = File::create_new(folder.join(".gitignore")) {
-        ignore.write_all(b"*\n")?;
-    }
     let mut bytes = serde_json::to_vec(line)?;
     bytes.push(b'\n');
     // One write in append mode keeps the lines of parallel runs apart.

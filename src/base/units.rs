@@ -25,12 +25,17 @@ pub fn signed(change: i64, format: impl Fn(u64) -> String) -> String {
 
 /// One block for each value, scaled to their own range. It says nothing of size, so print the ends beside it.
 pub fn sparkline(values: &[u64]) -> String {
+    sparkline_of_at_least(values, 1)
+}
+
+/// Its height stands for `span` or more.
+pub fn sparkline_of_at_least(values: &[u64], span: u64) -> String {
     const BLOCKS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let low = values.iter().min().unwrap_or(&0);
     let high = values.iter().max().unwrap_or(&0);
     values
         .iter()
-        .map(|value| BLOCKS[((value - low) as f64 * 7.0 / (high - low).max(1) as f64).round() as usize])
+        .map(|value| BLOCKS[((value - low) as f64 * 7.0 / (high - low).max(span) as f64).round() as usize])
         .collect()
 }
 

@@ -6,6 +6,7 @@ use super::{Context, Outcome, output};
 use crate::base::error::Result;
 use crate::base::run_log::Facts;
 use crate::base::text::printable;
+use crate::doctor::tools::{self, Tool};
 use crate::doctor::{self, Check};
 use crate::investigation::Request;
 use crate::report::SCHEMA;
@@ -25,9 +26,10 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Report {
+pub struct Report {
     schema: u32,
     platform: String,
+    tools: Vec<Tool>,
     engines: Vec<Toolchain>,
     checks: Vec<Check>,
     passed: usize,
@@ -36,6 +38,12 @@ struct Report {
 }
 
 pub fn run(args: &Args, context: &Context, facts: &mut Facts) -> Result<Outcome> {
+    let report = examine(context, facts)?;
+    context.emit_text(&report, || report.text(args.quiet, &context.request))?;
+    Ok(report.outcome())
+}
+
+pub fn examine(context: &Context, facts: &mut Facts) -> Result<Report> {
     facts.insert("checks".to_owned(), 0.into());
     facts.insert("failed".to_owned(), vec!["the self-check did not run"].into());
     let binary = &context.request.engine.binary;
@@ -53,8 +61,15 @@ pub fn run(args: &Args, context: &Context, facts: &mut Facts) -> Result<Outcome>
         engines.push(Engine { name: EngineName::TraceProcessor, binary: binary.clone() });
     }
     let platform = format!("{} {}", std::env::consts::OS, std::env::consts::ARCH);
-    let mut report =
-        Report { schema: SCHEMA, platform, engines: Vec::new(), checks: Vec::new(), passed: 0, did_not_run: None };
+    let mut report = Report {
+        schema: SCHEMA,
+        platform,
+        tools: tools::all(&context.request),
+        engines: Vec::new(),
+        checks: Vec::new(),
+        passed: 0,
+        did_not_run: None,
+    };
     for engine in &engines {
         match doctor::check(engine, &progress) {
             Ok((toolchain, checks)) => {
@@ -74,12 +89,24 @@ pub fn run(args: &Args, context: &Context, facts: &mut Facts) -> Result<Outcome>
         facts.insert("checks".to_owned(), report.checks.len().into());
         facts.insert("failed".to_owned(), failed.clone().into());
     }
-    context.emit_text(&report, || report.text(args.quiet, &context.request))?;
-    Ok(if failed.is_empty() && report.did_not_run.is_none() { Outcome::Done } else { Outcome::CheckFailed })
+    Ok(report)
 }
 
 impl Report {
-    fn text(&self, is_quiet: bool, request: &Request) -> String {
+    /// A missing tool fails nothing, since each serves only a part of defrost.
+    pub fn outcome(&self) -> Outcome {
+        if self.passed == self.checks.len() && self.did_not_run.is_none() {
+            Outcome::Done
+        } else {
+            Outcome::CheckFailed
+        }
+    }
+
+    pub fn missing_tools(&self) -> Vec<String> {
+        self.tools.iter().filter(|tool| !tool.is_usable).map(Tool::line).collect()
+    }
+
+    pub fn text(&self, is_quiet: bool, request: &Request) -> String {
         let version = env!("CARGO_PKG_VERSION");
         let mut environment = vec![
             format!("defrost {version} · {} · trace_processor {} pinned", self.platform, pin::VERSION),
@@ -94,6 +121,7 @@ impl Report {
             if let Some(binary) = custom.or_else(|| Some(pin::cached()?.display().to_string())) {
                 environment.push(format!("binary: {binary}"));
             }
+            environment.extend(self.tools.iter().map(Tool::line));
             environment.extend(request.config.files.iter().map(|file| format!("config: {}", file.display())));
             lines.extend(["## Environment", ""].map(str::to_owned));
             lines.extend(environment.iter().map(|line| format!("  {line}")));

@@ -4,12 +4,15 @@ mod about;
 mod analyze;
 mod anr;
 mod bitmaps;
+mod capture;
 mod compare;
 mod demo;
+mod devices;
 mod doctor;
 mod export;
 mod group;
 mod heap;
+mod init;
 mod leaks;
 mod mark;
 mod objects;
@@ -34,6 +37,7 @@ const EXAMPLES: &str = "\
 Examples:
   defrost demo                       try the workbench on a built-in app
   defrost anr.txt                    open a report, from the app's checkout
+  defrost capture anr --wait         catch the next freeze on an attached phone
   defrost anr anr.txt --json         the same answer for a script
   defrost 1.hprof 2.hprof 3.hprof    find what holds the memory
   defrost export evidence/ -o t.md   one ticket for all the evidence
@@ -55,6 +59,12 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Demo(demo::Args),
+    Init(init::Args),
+    /// List the attached phones, and their apps
+    #[command(after_help = "Examples:\n  defrost devices\n  defrost devices --json")]
+    Devices,
+    Capture(capture::Args),
+    Collect(capture::Collect),
     Anr(anr::Args),
     Group(group::Args),
     Mark(mark::Args),
@@ -81,6 +91,8 @@ enum Command {
 enum Outcome {
     Done = 0,
     CheckFailed = 1,
+    /// As a shell reports Ctrl-C.
+    Interrupted = 130,
 }
 
 fn version() -> &'static str {
@@ -123,7 +135,9 @@ impl Cli {
         match self.command {
             Some(Command::Completions(_) | Command::Man | Command::Licenses) => ConfigNeed::Nothing,
             Some(Command::Demo(_)) => ConfigNeed::UsersOwn,
-            Some(Command::Probe(_) | Command::Doctor(_) | Command::Config(_)) => ConfigNeed::IfItLoads,
+            Some(Command::Probe(_) | Command::Init(_) | Command::Devices | Command::Doctor(_) | Command::Config(_)) => {
+                ConfigNeed::IfItLoads
+            }
             _ => ConfigNeed::Whole,
         }
     }
@@ -145,6 +159,10 @@ fn dispatch(cli: Cli, inputs: &[PathBuf], facts: &mut run_log::Facts) -> Result<
     match cli.command {
         Some(Command::Anr(args)) => anr::run(&args, &context),
         Some(Command::Demo(args)) => demo::run(&args, &context),
+        Some(Command::Init(args)) => init::run(&args, &context, facts),
+        Some(Command::Devices) => devices::run(&context),
+        Some(Command::Capture(args)) => capture::run(&args, &context),
+        Some(Command::Collect(args)) => capture::collect(&args, &context),
         Some(Command::Group(args)) => group::run(&args, &context),
         Some(Command::Mark(args)) => mark::run(&args, &context),
         Some(Command::Heap(args)) => heap::run(&args, &context),

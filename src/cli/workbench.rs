@@ -20,7 +20,7 @@ pub struct Args {
     look: Look,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = "Options of the workbench")]
 pub struct Look {
     /// A theme's name or file
@@ -38,7 +38,7 @@ pub struct Look {
 }
 
 impl Look {
-    fn settings(&self, context: &Context) -> Result<Settings> {
+    pub fn settings(&self, context: &Context) -> Result<Settings> {
         let config = &context.request.config;
         let true_colour =
             cfg!(windows) || std::env::var("COLORTERM").is_ok_and(|depth| depth == "truecolor" || depth == "24bit");
@@ -73,6 +73,6 @@ pub fn open(request: Request, look: &Look, context: &Context) -> Result<Outcome>
     export::ticket(&request, None, context)
 }
 
-fn is_interactive(context: &Context) -> bool {
+pub fn is_interactive(context: &Context) -> bool {
     stdout().is_terminal() && !context.options.json && context.options.json_out.is_none()
 }

@@ -164,8 +164,8 @@ pub fn expand(paths: &[PathBuf]) -> Vec<PathBuf> {
     paths.iter().flat_map(|path| if path.is_dir() { files_under(path) } else { vec![path.clone()] }).collect()
 }
 
-/// The files in these folders of each Gradle module's `build`. Git ignores those, so this is a walk of its own.
-pub fn build_outputs(root: &Path, folders: &[&str]) -> Vec<PathBuf> {
+/// The folders that can be Gradle modules. Git may ignore their `build`, so this is a walk of its own.
+pub fn modules(root: &Path) -> impl Iterator<Item = PathBuf> {
     /// Modules nest, but not this deep.
     const DEEPEST_MODULE: usize = 5;
     let mut walk = ignore::WalkBuilder::new(root);
@@ -173,8 +173,12 @@ pub fn build_outputs(root: &Path, folders: &[&str]) -> Vec<PathBuf> {
     walk.filter_entry(|entry| {
         entry.depth() == 0 || !["src", "build", "node_modules"].iter().any(|name| entry.file_name() == *name)
     });
-    let builds = walk.build().flatten().map(|module| module.path().join("build")).filter(|build| build.is_dir());
-    let outputs = builds.flat_map(|build| folders.iter().map(move |folder| build.join(folder)));
+    walk.build().flatten().map(ignore::DirEntry::into_path).filter(|path| path.is_dir())
+}
+
+/// The files in these folders of each module's `build`.
+pub fn build_outputs(root: &Path, folders: &[&str]) -> Vec<PathBuf> {
+    let outputs = modules(root).flat_map(|module| folders.iter().map(move |folder| module.join("build").join(folder)));
     expand(&outputs.filter(|folder| folder.is_dir()).collect::<Vec<_>>())
 }
 

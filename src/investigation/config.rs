@@ -12,6 +12,7 @@ use super::trust::{Program, Setting};
 use crate::base::error::{Error, Result};
 use crate::base::files::{self, resolve};
 use crate::base::yaml;
+use crate::device::Runner;
 use crate::heap::android::known::Ignored;
 use crate::input;
 use crate::trace::detectors::{self, Overrides};
@@ -23,6 +24,8 @@ pub struct Config {
     /// The files that were read, weakest first.
     pub files: Vec<PathBuf>,
     package: Option<String>,
+    /// That of the debug build, where it has a suffix.
+    pub debug_package: Option<String>,
     process: Option<String>,
     pub mapping: Option<PathBuf>,
     /// How releases are tagged, with `{version}` and `{code}`.
@@ -32,6 +35,12 @@ pub struct Config {
     pub ignored: Ignored,
     pub anchors: Anchors,
     pub overrides: Overrides,
+    /// Each key from the strongest file that has it. They are read only by what captures, so that no other command fails on them.
+    runner: serde_yaml::Mapping,
+    /// The last file that set any.
+    runner_file: PathBuf,
+    /// Never a checkout's, since the workbench runs it unasked.
+    pub adb: Option<PathBuf>,
     theme: Option<String>,
     keymap: Option<String>,
     pub tools: Tools,
@@ -57,6 +66,7 @@ struct Layer {
     instrumentation: Option<Instrumentation>,
     leaks: Option<Leaks>,
     scenario: Option<Scenario>,
+    runner: Value,
     /// Other tools keep patterns and switches here too, so only the thresholds that we know must be numbers.
     detectors: Option<BTreeMap<String, Value>>,
     toolchain: Option<Toolchain>,
@@ -79,6 +89,7 @@ struct Leaks {
 #[serde(default)]
 struct Project {
     package: Option<String>,
+    debug_package: Option<String>,
     process: Option<String>,
     mapping: Option<String>,
     tag: Option<Patterns>,
@@ -116,6 +127,7 @@ enum Anchor {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Toolchain {
+    adb: Option<String>,
     tp_binary: Option<String>,
     tp_mirror: Option<String>,
 }
@@ -123,9 +135,7 @@ struct Toolchain {
 impl Config {
     /// `named` is `--config`, which must exist; the other files are optional.
     pub fn load(root: Option<&Path>, named: Option<&Path>) -> Result<Self> {
-        let found =
-            |root: &Path| ["defrost.yml", "echolot.yml"].iter().map(|name| root.join(name)).find(|it| it.is_file());
-        let project = named.map(Path::to_owned).or_else(|| found(root?));
+        let project = named.map(Path::to_owned).or_else(|| project_file(root?));
         let local = project.as_deref().and_then(Path::parent).or(root).map(|folder| folder.join("local.yml"));
         let user = files::config_folder().map(|folder| folder.join("config.yml"));
         let mut config = Self::default();
@@ -141,6 +151,29 @@ impl Config {
     /// The app's process, which is named after its package unless the config says otherwise.
     pub fn process(&self) -> Option<&str> {
         self.process.as_deref().or(self.package.as_deref())
+    }
+
+    /// What to look for on a phone, the likeliest first. A pattern for traces names no process.
+    pub fn apps(&self) -> Vec<&str> {
+        let process = self.process.as_deref().filter(|name| !name.contains(['*', '?', '[']));
+        [self.debug_package.as_deref(), process.or(self.package.as_deref())].into_iter().flatten().collect()
+    }
+
+    /// For evidence that has just been captured from this process.
+    pub fn turn_to(&mut self, process: &str) {
+        self.debug_package = None;
+        self.process = Some(process.to_owned());
+    }
+
+    pub fn runner(&self) -> Result<Runner> {
+        // As text, because an error then names the key.
+        let read = serde_yaml::to_string(&self.runner).and_then(|text| serde_yaml::from_str::<Runner>(&text));
+        let mut runner = read.map_err(|error| {
+            let cause = error.to_string().split(" at line ").next().map(|cause| format!("runner.{cause}"));
+            Error::new(cause.unwrap_or_default(), "Correct that key.").in_file(self.runner_file.display())
+        })?;
+        runner.folder = Path::new(".").join(self.runner_file.parent().unwrap_or(Path::new("")));
+        Ok(runner)
     }
 
     /// A theme's name or file.
@@ -186,7 +219,12 @@ impl Config {
         let project = layer.project.unwrap_or_default();
         let ui = layer.ui.unwrap_or_default();
         set(&mut self.package, project.package);
+        set(&mut self.debug_package, project.debug_package);
         set(&mut self.process, project.process);
+        if let Value::Mapping(runner) = layer.runner {
+            self.runner.extend(runner);
+            self.runner_file.clone_from(&path);
+        }
         set(&mut self.mapping, project.mapping.map(|path| resolve(folder, &path)));
         match project.tag {
             Some(Patterns::One(pattern)) => self.tags = vec![pattern],
@@ -199,6 +237,9 @@ impl Config {
         self.ignored.0.extend(layer.leaks.and_then(|it| it.ignore).unwrap_or_default());
         let scenario = layer.scenario.unwrap_or_default();
         let toolchain = layer.toolchain.unwrap_or_default();
+        if !came_with_checkout {
+            set(&mut self.adb, toolchain.adb.map(|adb| resolve(folder, &adb)));
+        }
         let slice_name = |anchor: Anchor| match anchor {
             Anchor::Bare(name) => Some(name),
             Anchor::Keyed { name } => name,
@@ -243,6 +284,10 @@ impl Tools {
         set(&mut self.tp_mirror, stronger.tp_mirror);
         set(&mut self.editor, stronger.editor);
     }
+}
+
+pub fn project_file(root: &Path) -> Option<PathBuf> {
+    ["defrost.yml", "echolot.yml"].iter().map(|name| root.join(name)).find(|path| path.is_file())
 }
 
 fn set<T>(setting: &mut Option<T>, value: Option<T>) {

@@ -1,9 +1,13 @@
 //! All the evidence that the user brought, read into reports and ranked as one list of findings.
 
+mod captured;
 pub mod config;
 mod copies;
+pub mod editor;
 mod gather;
+pub mod init;
 mod join;
+pub mod live;
 pub mod loader;
 pub mod notes;
 pub mod offers;

@@ -135,6 +135,11 @@ impl Request {
         self.choice.process.as_deref().or(self.config.process())
     }
 
+    /// It goes before the config's process, in evidence that has it.
+    pub fn debug_build(&self) -> Option<&str> {
+        self.config.debug_package.as_deref().filter(|_| self.choice.process.is_none())
+    }
+
     pub fn run_settings(&self) -> RunSettings {
         RunSettings {
             process: self.process().map(str::to_owned),

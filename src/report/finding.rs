@@ -128,6 +128,8 @@ pub enum Target {
     },
     /// One of the things that an empty workbench offers to open.
     Offer(usize),
+    /// One of the attached phones.
+    Phone(usize),
     Group(usize),
     /// A row of the heap report's classes.
     Class(usize),

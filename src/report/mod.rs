@@ -2,6 +2,7 @@
 
 pub mod anr;
 pub mod bitmaps;
+pub mod devices;
 pub mod document;
 pub mod finding;
 pub mod group;

@@ -97,3 +97,9 @@ impl Repository {
 pub fn short(commit: &str) -> &str {
     commit.get(..10).unwrap_or(commit)
 }
+
+pub fn version() -> Result<String> {
+    let missing = |_| Error::new("git does not start", "Install it, for sources at the build's commit and for blame.");
+    let output = Command::new("git").arg("--version").stdin(Stdio::null()).output().map_err(missing)?;
+    Ok(input::decode(&output.stdout).trim().trim_start_matches("git version ").to_owned())
+}

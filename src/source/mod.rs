@@ -7,6 +7,7 @@ mod declared;
 mod files;
 mod find;
 mod git;
+pub mod gradle;
 mod history;
 mod lines;
 mod locks;
@@ -24,7 +25,7 @@ mod workspace;
 
 pub use blame::Blame;
 pub use checkout::Checkout;
-pub use git::short as short_commit;
+pub use git::{short as short_commit, version as git_version};
 pub use locks::{NamedLock, Taker};
 pub use place::Place;
 pub use revision::{Build, Label, Revision, Wanted};

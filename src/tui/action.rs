@@ -95,6 +95,11 @@ actions! {
         Bitmaps "bitmaps" "bitmaps" "List the last dump's bitmaps",
         SavePicture "save_picture" "save PNG" "Save the selected bitmap as a PNG in the working folder",
     }
+    "With a phone attached": {
+        DumpHeap "dump_heap" "heap dump" "Take a heap dump, and add it to the series",
+        DumpThreads "dump_threads" "threads" "Dump the app's threads, and open them",
+        Record "record" "trace" "Record a trace, or end the one that is running",
+    }
 }
 
 impl Action {
@@ -102,7 +107,15 @@ impl Action {
     pub fn is_a_newcomer(self) -> bool {
         matches!(
             self,
-            Self::Instances | Self::Find | Self::Bitmaps | Self::SavePicture | Self::ThenOrNow | Self::PickCommit
+            Self::Instances
+                | Self::Find
+                | Self::Bitmaps
+                | Self::SavePicture
+                | Self::ThenOrNow
+                | Self::PickCommit
+                | Self::DumpHeap
+                | Self::DumpThreads
+                | Self::Record
         )
     }
 

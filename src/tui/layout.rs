@@ -67,6 +67,10 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
             return [vec![(Pane::Findings, top)], column(state, &[(Pane::Groups, 2), (Pane::Members, 1)], rest)]
                 .concat();
         }
+        View::Device => {
+            return [vec![(Pane::Findings, top)], column(state, &[(Pane::Memory, 1), (Pane::Captures, 1)], rest)]
+                .concat();
+        }
         View::Start => return vec![(Pane::Offers, area)],
         View::Sql => return vec![(Pane::Findings, top), (Pane::Result, rest)],
         View::Trace => {
@@ -103,6 +107,7 @@ fn column(state: &State, panes: &[Weighted], area: Rect) -> Vec<(Pane, Rect)> {
         (Pane::Chain | Pane::Path | Pane::ObjectPath, Some(listing)) => {
             Length((listing.order.len().clamp(2, 100) as u16 + 2).min(area.height / 2))
         }
+        (Pane::Memory, _) => Length(7),
         _ if weight == 0 => Length(4),
         _ => Fill(weight),
     };

@@ -3,8 +3,8 @@
 mod action;
 mod app;
 mod clipboard;
+mod device;
 mod draw;
-mod editor;
 mod highlight;
 mod jobs;
 mod keymap;
@@ -36,17 +36,21 @@ pub use theme::{THEMES, Theme};
 use update::Effect;
 
 use crate::base::error::{Error, Result};
+use crate::base::interrupts;
 use crate::base::text::counted;
-use crate::investigation::Request;
+use crate::investigation::{Request, editor};
 
 /// How long a job's news can wait while keys are being listened for.
 const BUSY_POLL: Duration = Duration::from_millis(4);
+/// A phone reports about once a second.
+const PHONE_POLL: Duration = Duration::from_millis(50);
 const IDLE_POLL: Duration = Duration::from_secs(3600);
 
 pub fn run(request: Request, settings: Settings) -> Result<()> {
     // The theme has already decided about colour, `NO_COLOR` included.
     crossterm::style::force_color_output(true);
     let session = TerminalSession::open(request, settings).and_then(TerminalSession::run);
+    interrupts::wind_down();
     session.map_err(|error| {
         Error::new(format!("the terminal cannot be used: {error}"), "Run it in a terminal, or use `defrost export`.")
     })?
@@ -71,6 +75,7 @@ impl TerminalSession {
         loop {
             // Asked before the channel is drained, so that a job's last message cannot be slept through.
             let was_busy = self.app.jobs.is_busy();
+            let had_a_phone = self.app.jobs.device.are_running();
             let mut effects = Vec::new();
             while let Some(message) = self.app.jobs.next_message() {
                 effects.extend(self.app.receive(message));
@@ -80,9 +85,7 @@ impl TerminalSession {
             if effects.is_empty() && is_stale && !self.app.waits_for_a_note() && !event::poll(Duration::ZERO)? {
                 self.draw()?;
                 is_stale = false;
-            } else if effects.is_empty()
-                && event::poll(if is_stale || was_busy || self.app.jobs.is_busy() { BUSY_POLL } else { IDLE_POLL })?
-            {
+            } else if effects.is_empty() && event::poll(self.patience(is_stale || was_busy, had_a_phone))? {
                 effects = self.app.input(event::read()?);
                 is_stale = true;
             }
@@ -93,6 +96,17 @@ impl TerminalSession {
                     other => self.perform(other)?,
                 }
             }
+        }
+    }
+
+    /// How long to wait for a key before looking for news again.
+    fn patience(&mut self, was_busy: bool, had_a_phone: bool) -> Duration {
+        if was_busy || self.app.jobs.is_busy() {
+            BUSY_POLL
+        } else if had_a_phone || self.app.jobs.device.are_running() {
+            PHONE_POLL
+        } else {
+            IDLE_POLL
         }
     }
 

@@ -32,6 +32,7 @@ pub enum Overlay {
 pub enum Command {
     Do(Action),
     OpenReport(PathBuf, Choice),
+    Attach { serial: String, app: String },
     UseRevision(Wanted),
     UseTheme(String),
     UseKeymap(String),

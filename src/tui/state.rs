@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use ratatui::layout::Rect;
 
+use super::device::Device;
 use super::highlight::SourceText;
 use super::keymap::Keymap;
 use super::overlay::Overlay;
@@ -14,6 +15,7 @@ use super::table::{Cursor, Listing, Row};
 use super::theme::{Role, Theme};
 use super::timeline::{Lane, Viewport};
 use crate::base::error::{Error, Result};
+use crate::device::Attached;
 use crate::heap::explore::list::{ObjectList, Selection};
 use crate::heap::explore::view::ObjectView;
 use crate::heap::graph::ObjectIx;
@@ -145,6 +147,8 @@ pub struct State {
     pub lanes: Vec<Vec<Lane>>,
     pub console: Console,
     pub offers: Vec<Offer>,
+    pub phones: Vec<Attached>,
+    pub device: Option<Device>,
     pub drafts: Vec<Draft>,
     /// To the last question about a program, until it has been handed to a job.
     pub answer: Option<(Program, bool)>,

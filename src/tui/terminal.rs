@@ -104,6 +104,7 @@ mod signals {
             let _held = crate::base::interrupts::hold();
             let _frozen = stdout().lock();
             super::restore();
+            crate::base::interrupts::wind_down();
             run_log::record(
                 "workbench",
                 128 + signal as u8,

@@ -112,6 +112,7 @@ fn every_released_json_key_is_still_there_with_its_type() {
     write_stand_in_engine(&sandbox);
     let mut commands: Vec<_> = commands_on_the_demo().into_iter().map(|(_, command)| command).collect();
     commands.push("doctor".to_owned());
+    commands.push("init --package com.example.plume".to_owned());
     commands.push("group reports absent".to_owned());
     commands.push("query evidence/run-1.perfetto-trace sql --tp-binary engine".to_owned());
     commands.push("mark --from-anr evidence/anr.txt --apply".to_owned());
@@ -158,11 +159,15 @@ fn help_entries(help: &str, is_heading: impl Fn(&str) -> bool) -> Vec<String> {
 #[test]
 fn every_released_command_flag_and_value_is_still_taken() {
     let sandbox = Sandbox::new();
-    let listed = help_entries(&sandbox.out(&["-h"]), |section| section.starts_with("Commands:"));
-    let commands = listed.iter().map(|entry| words(entry)[0]).filter(|name| *name != "help");
+    let commands_of = |args: &[&str]| -> Vec<String> {
+        let listed = help_entries(&sandbox.out(args), |section| section.starts_with("Commands:"));
+        listed.iter().map(|entry| words(entry)[0].to_owned()).filter(|name| name != "help").collect()
+    };
+    let mut commands = commands_of(&["-h"]);
+    commands.extend(commands_of(&["capture", "-h"]).iter().map(|evidence| format!("capture {evidence}")));
     let mut flags = BTreeSet::new();
-    for command in commands.map(Some).chain([None]) {
-        let args: Vec<_> = command.into_iter().chain(["-h"]).collect();
+    for command in commands.iter().map(|command| Some(command.as_str())).chain([None]) {
+        let args: Vec<_> = command.into_iter().flat_map(words).chain(["-h"]).collect();
         let is_heading = |section: &str| section.starts_with("Options") || section.starts_with("Arguments");
         for entry in help_entries(&sandbox.out(&args), is_heading) {
             let spelling = entry.split("  ").next().unwrap();

@@ -190,7 +190,9 @@ impl Loader<'_> {
     fn reading(&self, path: &Path) -> Result<Reading> {
         let name = input::name_of(path);
         let text = input::read_text(path)?;
-        let info = meminfo::of_process(&text, self.request.process()).map_err(|error| error.in_file(&name))?;
+        let debug_build = self.request.debug_build().filter(|name| text.contains(&format!("[{name}]")));
+        let info =
+            meminfo::of_process(&text, debug_build.or(self.request.process())).map_err(|error| error.in_file(&name))?;
         Ok(Reading { path: name, info })
     }
 }

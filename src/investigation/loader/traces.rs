@@ -92,8 +92,10 @@ impl Loader<'_> {
     fn run(&self, path: &Path, settings: &RunSettings, options: TraceOptions) -> Result<(Arc<Trace>, Run)> {
         let (model, toolchain) = self.model(path)?;
         let mut settings = settings.clone();
-        if settings.process.is_none() {
-            let is_traced = |app: &&str| scope::named_process(&model, app).is_ok();
+        let is_traced = |app: &&str| scope::named_process(&model, app).is_ok();
+        if let Some(debug_build) = self.request.debug_build().filter(is_traced) {
+            settings.process = Some(debug_build.to_owned());
+        } else if settings.process.is_none() {
             settings.process = options.likely_process.filter(is_traced).map(str::to_owned);
         }
         let run = Run::of(input::name_of(path), &model, toolchain, options.detectors, &settings)?;

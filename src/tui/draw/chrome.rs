@@ -13,29 +13,29 @@ use crate::tui::panes::{Pane, View};
 use crate::tui::state::State;
 use crate::tui::styled::{Styled, styled};
 use crate::tui::theme::Role;
+use crate::tui::update::device;
 
 impl Canvas<'_> {
     pub(super) fn header(&mut self, area: Rect) {
         let state = self.state;
         let mut line = styled(Role::Title, " defrost ");
         // In a narrow header the other views' names give way to the breadcrumb.
-        for view in View::available(&state.investigation)
-            .into_iter()
-            .filter(|&view| area.width >= 100 || view == state.here.view)
-        {
+        for view in View::available(state).into_iter().filter(|&view| area.width >= 100 || view == state.here.view) {
             line = line
                 .and(Role::Text, " ")
                 .and(if view == state.here.view { Role::Selection } else { Role::Text }, format!(" {} ", view.name()));
         }
         line =
             breadcrumb(state).into_iter().fold(line, |line, crumb| line.and(Role::Muted, " › ").and(Role::Text, crumb));
-        let status = match &state.loading {
+        let capturing = state.device.as_ref().and_then(|device| Some(&device.under_way.first()?.step));
+        let step = state.loading.as_ref().or(capturing);
+        let status = match step {
             Some(step) => styled(Role::Warning, format!("{step}… ")),
             None => styled(Role::Muted, subject(state).unwrap_or_default()),
         };
         // The app's name gives way to the breadcrumb, and the breadcrumb to progress.
         let width = usize::from(area.width);
-        let status = if state.loading.is_some() || line.width() + status.width() < width {
+        let status = if step.is_some() || line.width() + status.width() < width {
             status.fit(width / 2)
         } else {
             Styled::default()
@@ -66,7 +66,7 @@ fn subject(state: &State) -> Option<String> {
 fn breadcrumb(state: &State) -> Vec<String> {
     let crumbs = match state.here.view {
         View::Trace | View::Sql => [Some(format!("run {}", state.here.subject.viewport.run + 1)), None],
-        View::Start => [None, None],
+        View::Start | View::Device => [None, None],
         View::Heap => [
             state.class().map(|class| names::short_class(&class.class_name)),
             state.here.subject.holder.as_ref().map(|holder| names::simple(&holder.short()).to_owned()),
@@ -142,16 +142,18 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
     let has_choices = state.investigation.anr().is_some_and(|report| report.entries > 1 || report.processes.len() > 1);
     let shows_source = state.here.view.panes().contains(&Pane::Source);
     let has_history = state.investigation.sources.as_ref().is_some_and(|sources| sources.workspace.has_history());
+    let cancels = state.console.is_running() || (state.here.view == View::Device && device::is_taking(state));
     let conditional = [
         (Action::NextMatch, is_filtered),
-        (Action::Back, can_go_back || state.loading.is_some() || state.console.is_running()),
+        (Action::Back, can_go_back || state.loading.is_some() || cancels),
+        (Action::DumpHeap, state.device.is_some() && state.here.view == View::Heap),
         (
             Action::Jump,
             state.investigation.joins.trace.is_some() && matches!(state.here.view, View::Freeze | View::Trace),
         ),
         (Action::Instances, pane == Pane::Findings && state.here.view == View::Heap),
         (Action::Annotate, matches!(pane, Pane::Findings | Pane::Threads | Pane::Chain | Pane::Classes)),
-        (Action::NextView, View::available(&state.investigation).len() > 1),
+        (Action::NextView, View::available(state).len() > 1),
         (
             Action::RawNames,
             pane == Pane::Stack
@@ -173,11 +175,7 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
         .chain(conditional.into_iter().filter(|(_, applies)| *applies).map(|(action, _)| action))
         .chain(always.into_iter().skip(skipped));
     let word = |action: Action| {
-        if action == Action::Back && (!can_go_back || state.console.is_running()) {
-            "cancel"
-        } else {
-            action.about().hint
-        }
+        if action == Action::Back && (!can_go_back || cancels) { "cancel" } else { action.about().hint }
     };
     actions
         .filter(|&action| !keymap.keys_of(action).is_empty())

@@ -1,6 +1,7 @@
 //! Work that must not hold a key up. Jobs run on threads and report through channels. Those that write a ticket, a
 //! picture or markers run at once, so that they have ended before a quit that follows them.
 
+mod device;
 mod source;
 
 use std::path::{Path, PathBuf};
@@ -9,6 +10,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+pub use self::device::DeviceJob;
+use self::device::DeviceJobs;
 use self::source::Turns;
 use super::state::{FileVersion, State};
 use super::update::Message;
@@ -39,6 +42,7 @@ const MOST_OBJECTS: usize = 1000;
 pub enum Job {
     Load,
     FindOffers,
+    Device(DeviceJob),
     /// Opens an offer, or the demo.
     Take(Option<Opened>),
     /// A path that was typed or dropped, or a report that was pasted.
@@ -84,12 +88,13 @@ pub enum Job {
 pub struct Jobs {
     sender: Sender<Message>,
     messages: Receiver<Message>,
-    /// What became of notes must be heard even after other evidence has been opened.
-    note_sender: Sender<Message>,
-    note_messages: Receiver<Message>,
+    /// What became of notes, and what a phone says, must be heard even after other evidence has been opened.
+    lasting_sender: Sender<Message>,
+    lasting_messages: Receiver<Message>,
     /// When the latest write to the store began.
     pub stored_at: Instant,
     running: Vec<JoinHandle<()>>,
+    pub device: DeviceJobs,
     loader: Progress,
     query: Progress,
     /// The engine stays up between queries, with this trace loaded.
@@ -102,12 +107,13 @@ pub struct Jobs {
 impl Jobs {
     pub fn new() -> Self {
         let (sender, messages) = mpsc::channel();
-        let (note_sender, note_messages) = mpsc::channel();
+        let (lasting_sender, lasting_messages) = mpsc::channel();
         Self {
+            device: DeviceJobs::new(lasting_sender.clone()),
             sender,
             messages,
-            note_sender,
-            note_messages,
+            lasting_sender,
+            lasting_messages,
             stored_at: Instant::now(),
             running: Vec::new(),
             loader: Progress::silent(),
@@ -119,7 +125,7 @@ impl Jobs {
     }
 
     pub fn next_message(&self) -> Option<Message> {
-        self.note_messages.try_recv().or_else(|_| self.messages.try_recv()).ok()
+        self.lasting_messages.try_recv().or_else(|_| self.messages.try_recv()).ok()
     }
 
     pub fn is_busy(&mut self) -> bool {
@@ -140,13 +146,16 @@ impl Jobs {
         if matches!(job, Job::Load) {
             self.cancel();
             self.cancel_query();
+            self.device.stop_listing();
             (self.sender, self.messages) = mpsc::channel();
         }
         let sender = self.sender.clone();
         // Nobody listens once the workbench has closed, and that is fine.
         let send = move |message| drop(sender.send(message));
         match job {
+            Job::Device(job) => self.device.start(job, &state.request),
             Job::FindOffers => {
+                self.device.start(DeviceJob::ListPhones, &state.request);
                 self.investigate(state, Progress::silent(), |task| Ok(Some(Message::Offers(offers::all(task.request)))))
             }
             Job::Add(typed) => self.investigate(state, Progress::silent(), move |task| {
@@ -311,7 +320,7 @@ impl Jobs {
         const MOMENT: Duration = Duration::from_millis(20);
         self.stored_at = Instant::now();
         let store = state.request.store.clone();
-        let sender = self.note_sender.clone();
+        let sender = self.lasting_sender.clone();
         let (running, ended) = mpsc::channel::<()>();
         self.spawn(move || {
             drop(sender.send(work(&store)));

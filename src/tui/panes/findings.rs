@@ -19,7 +19,11 @@ pub fn table(state: &State) -> Table {
             [styled(role, format!("{symbol} {}", finding.label)), Styled::from(&finding.title)],
         )
     };
-    let empty = if state.loading.is_some() { "Reading the evidence…" } else { "Nothing was found in the evidence." };
+    let empty = match state.loading {
+        Some(_) => "Reading the evidence…",
+        None if state.request.evidence.is_empty() => "Nothing has been captured yet.",
+        None => "Nothing was found in the evidence.",
+    };
     Table {
         columns: vec![Column::text("", 13), Column::wide("")],
         rows: state.findings.iter().map(row).collect(),

@@ -1,6 +1,7 @@
 //! The views, their panes, and the rows that each pane shows. Nothing here draws.
 
 mod chain;
+mod device;
 pub mod findings;
 mod groups;
 pub mod heap;
@@ -16,7 +17,6 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::action::Action;
 use super::state::State;
 use super::table::Table;
-use crate::investigation::Investigation;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum View {
@@ -27,6 +27,7 @@ pub enum View {
     Sql,
     Heap,
     Objects,
+    Device,
     Start,
 }
 
@@ -50,11 +51,14 @@ pub enum Pane {
     Timeline,
     Detectors,
     Result,
+    Memory,
+    Captures,
     Offers,
 }
 
 impl View {
-    pub fn available(investigation: &Investigation) -> Vec<Self> {
+    pub fn available(state: &State) -> Vec<Self> {
+        let investigation = &state.investigation;
         let all = [
             (Self::Freeze, investigation.freeze.is_some()),
             (Self::Groups, investigation.groups.is_some()),
@@ -62,6 +66,7 @@ impl View {
             (Self::Sql, investigation.traces.is_some()),
             (Self::Heap, investigation.heap.is_some()),
             (Self::Objects, investigation.heap.is_some()),
+            (Self::Device, state.device.is_some()),
         ];
         all.into_iter().filter(|(_, has_data)| *has_data).map(|(view, _)| view).collect()
     }
@@ -72,6 +77,7 @@ impl View {
             Self::Groups => "Groups",
             Self::Trace => "Trace",
             Self::Sql => "SQL",
+            Self::Device => "Device",
             Self::Start => "Start",
             Self::Heap => "Heap",
             Self::Objects => "Objects",
@@ -85,6 +91,7 @@ impl View {
             Self::Groups => &[Pane::Findings, Pane::Groups, Pane::Members],
             Self::Heap => &[Pane::Findings, Pane::Classes, Pane::Holders, Pane::Path, Pane::Source],
             Self::Trace => &[Pane::Findings, Pane::Timeline, Pane::Detectors, Pane::Source],
+            Self::Device => &[Pane::Findings, Pane::Memory, Pane::Captures],
             Self::Start => &[Pane::Offers],
             Self::Sql => &[Pane::Findings, Pane::Result],
             Self::Objects => &[Pane::Findings, Pane::Objects, Pane::Values, Pane::Referrers, Pane::ObjectPath],
@@ -100,6 +107,7 @@ impl View {
             (_, Pane::Groups) => Some(Pane::Members),
             (Self::Heap, Pane::Findings) | (_, Pane::Classes) => Some(Pane::Holders),
             (_, Pane::Holders | Pane::Path) => Some(Pane::Source),
+            (_, Pane::Memory) => Some(Pane::Captures),
             (_, Pane::Objects) => Some(Pane::Values),
             (Self::Trace, Pane::Findings) | (_, Pane::Detectors) => Some(Pane::Timeline),
             _ => None,
@@ -129,6 +137,8 @@ impl Pane {
             Self::Timeline => "Timeline",
             Self::Detectors => "Detectors",
             Self::Result => "Result",
+            Self::Memory => "Memory",
+            Self::Captures => "Captures",
             Self::Offers => "Open",
         }
     }
@@ -163,6 +173,7 @@ impl Pane {
                 Action::Sql,
             ],
             Self::Result => &[Action::Sql, Action::Filter, Action::SortNext, Action::Copy],
+            Self::Memory | Self::Captures => &[Action::DumpHeap, Action::DumpThreads, Action::Record],
             Self::Offers => &[Action::Open, Action::Filter, Action::AddFile],
             Self::Stack => &[Action::Open, Action::Filter, Action::Wrap, Action::Copy, Action::Instrument],
             Self::Source => &[Action::Edit, Action::Filter, Action::Wrap],
@@ -177,6 +188,9 @@ impl Pane {
         match self {
             Self::Findings => state.loading.is_some().hash(&mut hasher),
             Self::Chain | Self::Groups | Self::Detectors | Self::Offers => {}
+            Self::Memory | Self::Captures => {
+                (state.device.as_ref().map(|it| it.generation), state.screen.width).hash(&mut hasher)
+            }
             Self::Timeline => subject.viewport.run.hash(&mut hasher),
             Self::Result => (state.console.asked, state.console.result.is_some()).hash(&mut hasher),
             Self::Members => subject.group.hash(&mut hasher),
@@ -217,6 +231,8 @@ impl Pane {
                 state.investigation.traces.as_deref().map_or_else(waiting, |traces| trace::timeline(state, traces))
             }
             Self::Result => trace::result(state),
+            Self::Memory => state.device.as_ref().map_or_else(waiting, |it| device::memory(state, it)),
+            Self::Captures => state.device.as_ref().map_or_else(waiting, |it| device::captures(state, it)),
             Self::Offers => start::table(state),
             Self::Holders => heap::holders(state),
             Self::Path => route::of_suspect(state),

@@ -1,5 +1,6 @@
 //! The first screen of a workbench that was given no evidence.
 
+use crate::device::Attached;
 use crate::investigation::offers::Offer;
 use crate::report::finding::Target;
 use crate::tui::action::Action;
@@ -15,9 +16,17 @@ pub fn table(state: &State) -> Table {
             [styled(Role::Good, offer.origin), styled(Role::Literal, &offer.name), styled(Role::Text, &offer.about)],
         )
     };
+    let phone = |(index, phone): (usize, &Attached)| {
+        let about = match phone.obstacle() {
+            Some(obstacle) => styled(Role::Warning, obstacle.explanation()),
+            None => styled(Role::Text, "watch an app's memory, and capture from it"),
+        };
+        Row::new(Target::Phone(index), [styled(Role::Good, "phone"), styled(Role::Literal, phone.label()), about])
+    };
+    let phones = state.phones.iter().enumerate().map(phone);
     Table {
         columns: vec![Column::text("", 8), Column::text("", 56), Column::wide("")],
-        rows: state.offers.iter().enumerate().map(row).collect(),
+        rows: phones.chain(state.offers.iter().enumerate().map(row)).collect(),
         footer: format!(
             "or paste a report here, or press {} to name a file",
             state.settings.keymap.label(Action::AddFile)

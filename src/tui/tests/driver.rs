@@ -54,6 +54,7 @@ impl Driver {
             store: crate::investigation::notes::Store { folder: Some(folder.path().join(".data")) },
             ..Request::default()
         };
+        request.config.adb = Some("no-adb".into());
         request.add(paths, crate::investigation::Keeping::Recent).unwrap();
         let settings = Settings {
             theme: Theme::load("terminal", true).unwrap(),

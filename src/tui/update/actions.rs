@@ -1,6 +1,7 @@
 //! What each action does when no overlay is open.
 
-use super::{Effect, lists, menus, navigate, notes, source, trace};
+use super::{Effect, device, lists, menus, navigate, notes, source, trace};
+use crate::investigation::live::Take;
 use crate::tui::action::Action;
 use crate::tui::jobs::Job;
 use crate::tui::overlay::{Prompt, Purpose};
@@ -93,6 +94,9 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         Action::ZoomIn | Action::ZoomOut | Action::ZoomFit | Action::NextRun | Action::Sql => {
             state.complain("That applies to the Trace view.")
         }
+        Action::DumpHeap => return device::take(state, Take::HeapDump),
+        Action::DumpThreads => return device::take(state, Take::Threads),
+        Action::Record => return device::take(state, Take::Trace),
         Action::ShowIdle => state.shows_idle ^= true,
         Action::RawNames => state.shows_raw_names ^= true,
         Action::Instrument => return Some(Effect::Run(Job::PlanMarkers)),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::navigate::{follow, select_class_and_path, show};
-use super::{Effect, lists};
+use super::{Effect, device, lists};
 use crate::base::error::Error;
 use crate::heap::explore::list::Selection;
 use crate::heap::holdings::Holdings;
@@ -40,11 +40,12 @@ pub fn begin(state: &mut State, request: Request) -> Effect {
 
 /// Loads what has been added. All that is on screen stays there until its part is replaced.
 pub fn extend(state: &mut State, request: Request) -> Effect {
-    if state.investigation.is_empty() {
+    if state.investigation.is_empty() && state.device.is_none() {
         return begin(state, request);
     }
     state.investigation.prepare_for(&request, &state.request);
-    state.request = request;
+    let unopened = state.request.added.take().filter(|_| state.awaits_report && state.device.is_some());
+    state.request = Request { added: request.added.clone().or(unopened), ..request };
     state.loading = Some("Reading".to_owned());
     // Loading silences every job that is running, so what they were asked for must be asked again.
     state.texts.retain(|_, text| !matches!(text, SourceText::Requested | SourceText::Plain(_)));
@@ -52,7 +53,8 @@ pub fn extend(state: &mut State, request: Request) -> Effect {
     state.object_lists.retain(|_, list| list.is_some());
     state.holders.retain(|_, place| place.is_some());
     state.blames.retain(|_, blame| blame.is_some());
-    state.awaits_report = false;
+    // The load that was to open a captured report is about to be given up for this one.
+    state.awaits_report &= state.device.is_some();
     if state.console.is_running() {
         state.console.result = Some(Err(Error::new("the query was stopped to read more evidence", "Run it again.")));
     }
@@ -84,6 +86,7 @@ pub fn take_in(state: &mut State, update: Update) {
     }
     let commit = |state: &State| state.investigation.sources.as_ref().map(|sources| sources.revision.clone());
     let commit_before = commit(state);
+    let answer = device::answer_in(state, &update);
     let is_other_trace = matches!(update, Update::Traces(_));
     state.investigation.apply(update);
     if commit(state) != commit_before {
@@ -91,11 +94,14 @@ pub fn take_in(state: &mut State, update: Update) {
         state.shows_now = false;
     }
     refresh_findings(state);
+    if let Some(answer) = answer {
+        device::land_on(state, &answer);
+    }
     if is_other_freeze {
         return show_other_freeze(state);
     }
     if !state.has_moved {
-        state.here.view = View::available(&state.investigation).first().copied().unwrap_or_default();
+        state.here.view = View::available(state).first().copied().unwrap_or_default();
         lists::refresh(state);
         state.cursor_mut(Pane::Findings).row = 0;
         return follow(state, Pane::Findings);

@@ -1,6 +1,7 @@
 //! `update(state, event)` changes the state and returns what must happen outside it. It does no I/O of its own.
 
 mod actions;
+pub mod device;
 mod evidence;
 mod lists;
 mod menus;
@@ -48,6 +49,7 @@ pub enum Message {
     /// The same investigation, with more evidence.
     Extend(Box<Request>),
     Offers(Vec<Offer>),
+    Device(device::DeviceMessage),
     Step(String),
     Update(Update),
     /// The loader has nothing more to do.
@@ -125,12 +127,15 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
             state.offers = offers;
             state.generation += 1;
         }
+        // The phone can be asked again.
+        Message::Loaded if state.device.is_some() => state.loading = None,
         Message::Loaded if state.investigation.is_empty() && state.was_started_empty => {
             let failure = state.investigation.failure();
             let request = Request { evidence: Vec::new(), named: Vec::new(), ..state.request.clone() };
             effect = Some(evidence::begin(state, request));
             state.complain(failure);
         }
+        Message::Device(message) => effect = device::message(state, message),
         Message::Step(step) => state.loading = Some(step),
         Message::Update(update) => evidence::take_in(state, update),
         Message::Loaded => {

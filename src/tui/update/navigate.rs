@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use super::{Effect, lists, menus, source};
+use super::{Effect, device, lists, menus, source};
 use crate::anr::group::Member;
 use crate::anr::scene::Choice;
 use crate::heap::leaks::route::Route;
@@ -35,7 +35,7 @@ pub fn show(state: &mut State, target: &Target) {
             enter_view(state, View::Trace);
             super::trace::show(state, target);
         }
-        Target::Nothing | Target::Offer(_) | Target::Member { .. } | Target::Reference(_) => {}
+        Target::Nothing | Target::Offer(_) | Target::Phone(_) | Target::Member { .. } | Target::Reference(_) => {}
         Target::Class(class) => {
             enter_view(state, View::Heap);
             state.here.subject.class = class;
@@ -127,6 +127,9 @@ pub fn open(state: &mut State) -> Option<Effect> {
     if let Target::Offer(offer) = target {
         return Some(Effect::Run(Job::Take(state.offers.get(offer)?.opens.clone())));
     }
+    if let Target::Phone(phone) = target {
+        return device::attach(state, state.phones.get(phone)?.serial.clone(), None);
+    }
     if pane == Pane::Source {
         return source::edit(state);
     }
@@ -166,6 +169,8 @@ pub fn back(state: &mut State) -> Option<Effect> {
         state.cursor_mut(pane).filter.clear();
     } else if state.is_zoomed {
         state.is_zoomed = false;
+    } else if state.here.view == View::Device && device::is_taking(state) {
+        return device::cancel();
     } else if !state.earlier.is_empty() {
         walk_history(state, false);
     } else if state.loading.is_some() {
@@ -202,7 +207,7 @@ pub fn cycle_pane(state: &mut State, step: isize) {
 }
 
 pub fn next_view(state: &mut State) {
-    let views = View::available(&state.investigation);
+    let views = View::available(state);
     let Some(&view) =
         views.iter().cycle().skip_while(|&&view| views.contains(&state.here.view) && view != state.here.view).nth(1)
     else {

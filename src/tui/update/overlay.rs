@@ -142,6 +142,7 @@ pub fn run(state: &mut State, command: Command) -> Option<Effect> {
         Command::Do(action) => return actions::perform(state, action),
         Command::Overwrite(path) => return Some(save(state, path, true)),
         Command::OpenReport(path, choice) => return Some(navigate::open_report(state, path, choice)),
+        Command::Attach { serial, app } => return super::device::attach(state, serial, Some(app)),
         Command::UseRevision(wanted) => return Some(Effect::Run(Job::UseRevision(wanted))),
         Command::ApplyMarkers(plan) => return Some(Effect::Run(Job::ApplyMarkers(plan))),
         Command::UseTheme(name) => {

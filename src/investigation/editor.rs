@@ -5,17 +5,30 @@ use std::process::Command;
 
 use crate::base::error::{Error, Result};
 
-/// `configured` is `ui.editor`, which goes before `$VISUAL` and `$EDITOR`.
-pub fn open(configured: Option<&str>, file: &Path, line: u32) -> Result<()> {
+const REMEDY: &str = "Set $EDITOR, or ui.editor in the config, such as `studio --line {line} {file}`.";
+
+/// The setting's name and its value. `configured` is `ui.editor`, which goes before `$VISUAL` and `$EDITOR`.
+fn chosen(configured: Option<&str>) -> Result<(String, String)> {
     let variable =
         |name: &str| Some((format!("${name}"), std::env::var(name).ok().filter(|value| !value.trim().is_empty())?));
-    let chosen = configured
-        .map(|command| ("ui.editor".to_owned(), command.to_owned()))
+    let configured = configured.map(|command| ("ui.editor".to_owned(), command.to_owned()));
+    configured
         .or_else(|| variable("VISUAL"))
-        .or_else(|| variable("EDITOR"));
-    let remedy = "Set $EDITOR, or ui.editor in the config, such as `studio --line {line} {file}`.";
-    let (setting, template) = chosen.ok_or_else(|| Error::new("no editor is set", remedy))?;
-    let fail = |cause: String| Error::new(format!("the editor `{template}` from {setting} {cause}"), remedy);
+        .or_else(|| variable("EDITOR"))
+        .ok_or_else(|| Error::new("no editor is set", REMEDY))
+}
+
+/// Without running it.
+pub fn describe(configured: Option<&str>) -> Result<String> {
+    let (setting, template) = chosen(configured)?;
+    let named = format!("`{template}` from {setting}");
+    let program = arguments(&template, "", 1).and_then(|words| which::which(words.first()?).ok());
+    program.map(|_| named.clone()).ok_or_else(|| Error::new(format!("{named} was not found"), REMEDY))
+}
+
+pub fn open(configured: Option<&str>, file: &Path, line: u32) -> Result<()> {
+    let (setting, template) = chosen(configured)?;
+    let fail = |cause: String| Error::new(format!("the editor `{template}` from {setting} {cause}"), REMEDY);
     // An absolute path cannot be taken for an option.
     let file = std::path::absolute(file).map_err(|error| Error::reading(file.display(), &error))?;
     let words = arguments(&template, &file.to_string_lossy(), line)
