@@ -19,10 +19,13 @@ mod folders;
 mod group;
 mod heap;
 mod heap_objects;
+mod init;
 mod limits;
 mod manual;
 mod mapping;
 mod mark;
+#[cfg(unix)]
+mod phone;
 #[cfg(unix)]
 mod pty;
 mod real_heaps;
