@@ -28,6 +28,8 @@ pub struct AnrWatch {
     since: String,
     seen_lines: HashSet<String>,
     seen_titles: HashSet<String>,
+    /// The same process may have frozen before, and its file stays the newest until the next is written.
+    last_dump_time: Option<String>,
 }
 
 impl Phone {
@@ -50,8 +52,9 @@ impl Phone {
 impl AnrWatch {
     pub fn start(phone: &Phone, app: &ProcessName, progress: &Progress) -> Result<Self> {
         let seen_titles = phone.drop_box_titles(progress)?.into_iter().collect();
+        let last_dump_time = phone.newest_trace_file(progress)?.map(|file| file.time().to_owned());
         let since = format!("{}.000", phone.ask(&["date", "+%s"], progress)?.trim());
-        Ok(Self { app: app.clone(), since, seen_lines: HashSet::new(), seen_titles })
+        Ok(Self { app: app.clone(), since, seen_lines: HashSet::new(), seen_titles, last_dump_time })
     }
 
     /// Asking again and again notices a pulled cable, which a log that is followed does not.
@@ -116,8 +119,11 @@ impl Capture {
 
     /// Waits for the stacks that follow the event.
     pub fn anr_of(&self, event: &Event, watch: &mut AnrWatch, progress: &Progress) -> Result<Saved> {
-        let is_its =
-            |file: &TraceFile| file.is_of_an_anr() && file.pid() == Some(event.pid) && file.first_process().is_some();
+        let earlier = watch.last_dump_time.clone();
+        let is_its = |file: &TraceFile| {
+            let is_new = file.is_of_an_anr() && Some(file.time()) != earlier.as_deref();
+            is_new && file.pid() == Some(event.pid) && file.first_process().is_some()
+        };
         let started = Instant::now();
         let mut file = None;
         let mut unchanged_since = started;
@@ -127,6 +133,7 @@ impl Capture {
             let newest = self.phone.newest_trace_file(progress)?.filter(is_its);
             // Another app's ANR may have come since, and hide a file that we have seen.
             if newest.is_some() && newest != file {
+                watch.last_dump_time = newest.as_ref().map(|file| file.time().to_owned());
                 file = newest;
                 unchanged_since = Instant::now();
             }

@@ -211,3 +211,11 @@ fn after_init_no_flag_is_needed(api: u32) {
     assert_eq!(desk.files("capture anr").len(), 1);
     assert_eq!(desk.sandbox.json(&["analyze", "evidence/run-1.perfetto-trace"])["process"], "com.example.plume");
 }
+
+#[test]
+#[ignore = "needs adb and the simulated phone; .ci/run gives it both"]
+fn an_earlier_freeze_of_the_same_process_is_not_taken_for_one_that_is_slow_to_be_written() {
+    let desk = Desk::with(35, "--anr-after 0.5 --anr-cue am_anr --anr-delay 9");
+    let time = |files: &[String]| desk.answer("anr", files)["time"].clone();
+    assert_ne!(time(&desk.files("capture anr --wait")), time(&["evidence/anr.txt".to_owned()]));
+}
