@@ -20,6 +20,7 @@ ENVIRONMENT = {
     **os.environ,
     "DEFROST_NO_RECORD": "1",
     "ECHOLOT_NO_RECORD": "1",
+    "GIT_CEILING_DIRECTORIES": str(WORK),
     "TERM": "xterm-256color",
     "XDG_DATA_HOME": str(WORK / "data"),
 }

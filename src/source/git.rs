@@ -23,7 +23,9 @@ impl Repository {
     /// The innermost one, and the folder's path in it with a `/` after each part. It starts no process.
     pub fn around(folder: &Path) -> Option<(Self, String)> {
         let folder = folder.canonicalize().ok()?;
-        let top = folder.ancestors().find(|above| above.join(".git").exists())?;
+        let ceilings = std::env::var_os("GIT_CEILING_DIRECTORIES").unwrap_or_default();
+        let is_searched = |above: &&Path| *above == folder || std::env::split_paths(&ceilings).all(|it| it != *above);
+        let top = folder.ancestors().take_while(is_searched).find(|above| above.join(".git").exists())?;
         let inside = files::with_slashes(folder.strip_prefix(top).ok()?);
         Some((Self { top: top.to_owned() }, if inside.is_empty() { inside } else { inside + "/" }))
     }

@@ -83,7 +83,7 @@ impl Lock {
         (expression.len() <= LONGEST_NAME).then(|| Self { expression, line, held, classes: classes() })
     }
 
-    fn is_a_method(&self) -> bool {
+    fn is_own_monitor(&self) -> bool {
         self.expression == "this" || self.expression == "class"
     }
 }
@@ -150,7 +150,7 @@ impl Sources {
         let only = in_function.first().filter(|first| in_function.iter().all(|it| it.expression == first.expression));
         let lock = exact.or(only.copied())?;
         let (name, is_private) = qualified(lock, outline, &place.path).unwrap_or((lock.expression.clone(), true));
-        let is_guess = place.guess().is_some() || (exact.is_none() && (place.stale || !lock.is_a_method()));
+        let is_guess = place.guess().is_some() || (exact.is_none() && (place.stale || !lock.is_own_monitor()));
         Some(NamedLock {
             name,
             is_guess,

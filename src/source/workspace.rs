@@ -107,7 +107,12 @@ impl Workspace {
                 "The sources at the commit that the report states, which this clone lacks. {fetch} brings it."
             ));
         }
-        let version = build.version?;
+        let Some(version) = build.version else {
+            let unknown =
+                "Which commit this is: the report states no version, so the working tree was read. `--rev` names it.";
+            doubts.push(unknown.into());
+            return None;
+        };
         let tags = self.tags().map_err(|error| prose!("Which commit this is: {}", lit(error.explanation())));
         let tagged = tags.and_then(|tags| revision::of_version(version, tags, tag_patterns));
         if doubts.is_empty() {

@@ -107,6 +107,7 @@ fn a_commit_that_the_clone_lacks_comes_with_the_way_to_fetch_it() {
     assert_has(&stated["limits"], &[&format!("git fetch origin {absent}")]);
     assert_eq!(stated["revision"]["chosen_by"], "tag");
     assert_has(&anr(sandbox.write("anr.txt", report("Version: 2.0")), &[])["limits"], &["git fetch --tags"]);
+    assert_has(&anr(sandbox.write("anr.txt", report("")), &[])["limits"], &["states no version", "--rev"]);
     Sandbox::new().write("anr.txt", report("")).refuses(&["anr", "anr.txt", "--rev", "v1"], &["no git repository"]);
 }
 
@@ -159,6 +160,9 @@ fn a_root_below_the_top_and_a_submodule_are_read_at_their_commits() {
     let sandbox = released();
     let below = anr(&sandbox, &["--root", "app"]);
     assert_eq!(keys(&below["places"][0], &["path", "stale"]), json!(["src/com/app/Store.kt", false]));
+    let fenced =
+        Run::of(sandbox.command(&["anr", "anr.txt", "--root", "app"]).env("GIT_CEILING_DIRECTORIES", sandbox.path("")));
+    assert_has(fenced.out, &["stale"]);
     let outer = Sandbox::new();
     outer.git("init -q");
     outer.git(&format!("-c protocol.file.allow=always submodule add -q {} lib", sandbox.path("").display()));

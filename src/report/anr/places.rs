@@ -26,6 +26,8 @@ const CONCURRENT_LOCKS: &[&str] = &[
 /// The lock at the end of main's wait, where the dump does not have its holder.
 #[derive(Clone, Debug, Serialize)]
 pub struct UnheldLock {
+    /// The one that waits for it.
+    pub thread: String,
     pub name: String,
     pub is_guess: bool,
     /// The other places that take a lock of that name, those that a thread stands in first. Always guesses.
@@ -102,7 +104,7 @@ impl<'a> Placer<'a> {
         taken_at.retain(|taker| !lock.is_awaited_at(taker) || !taker.threads.is_empty());
         taken_at.sort_by_key(|taker| taker.threads.is_empty());
         taken_at.truncate(MOST_TAKERS);
-        Some(UnheldLock { name: lock.name, is_guess: lock.is_guess, taken_at })
+        Some(UnheldLock { thread: scene.thread(last).name.clone(), name: lock.name, is_guess: lock.is_guess, taken_at })
     }
 }
 
@@ -115,11 +117,10 @@ fn locking_frame(thread: &Thread) -> Option<&Frame> {
 
 impl UnheldLock {
     pub fn sentence(&self) -> Prose {
-        let name = format!("{}{}", if self.is_guess { "probably " } else { "" }, lit(&self.name));
+        let probably = if self.is_guess { "probably " } else { "" };
+        let named = format!("The lock that {} waits for is {probably}{}.", lit(&self.thread), lit(&self.name));
         if self.taken_at.is_empty() {
-            return prose!(
-                "The lock is {name}. No other place was found that takes it, so its holder may be in this same code."
-            );
+            return prose!("{named} No other place was found that takes it, so its holder may be in this same code.");
         }
         let taker = |taker: &Taker| {
             let spot = lit(format!("{}:{}", taker.path.rsplit('/').next().unwrap_or_default(), taker.line));
@@ -130,6 +131,6 @@ impl UnheldLock {
             }
         };
         let takers = listing(self.taken_at.iter().map(taker), MOST_TAKERS_IN_WORDS);
-        prose!("The lock is {name}. As a guess, its holder is at another place that takes it: {takers}.")
+        prose!("{named} As a guess, its holder is at another place that takes it: {takers}.")
     }
 }
