@@ -23,4 +23,4 @@ pub mod verdict;
 
 pub use read::parse;
 
-pub const HOW_TO_GET_STACKS: &str = "Pass a Crashlytics or Play Console export, a bugreport, or the output of `adb shell dumpsys dropbox --print data_app_anr`.";
+pub const HOW_TO_GET_STACKS: &str = "Pass a Crashlytics or Play Console export, a bugreport, or the output of `adb shell dumpsys dropbox --print data_app_anr`, which `defrost capture anr` fetches.";

@@ -33,9 +33,10 @@ pub struct CancelOnSignal(Vec<signal_hook::SigId>);
 
 impl CancelOnSignal {
     pub fn new(progress: &Progress) -> Self {
-        let mut signals = signal_hook::consts::TERM_SIGNALS.to_vec();
         #[cfg(unix)]
-        signals.push(signal_hook::consts::SIGHUP);
+        let signals = [signal_hook::consts::TERM_SIGNALS, &[signal_hook::consts::SIGHUP]].concat();
+        #[cfg(not(unix))]
+        let signals = signal_hook::consts::TERM_SIGNALS.to_vec();
         let again = signal_hook::flag::register_conditional_shutdown(
             signal_hook::consts::SIGINT,
             130,
