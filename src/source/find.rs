@@ -8,18 +8,21 @@ impl Checkout {
     /// The frame names its file, so the checkout only has to confirm it. The line is not checked.
     pub(super) fn find_frame(&self, frame: &JavaFrame) -> Option<Place> {
         let file = frame.file.as_deref().filter(|_| frame.has_source_line())?;
-        let mut namesakes = self.by_name.get(file);
         // A debugger leaves only the class's name, and a console that retraces may call any file `.java`.
-        if namesakes.is_none() {
-            let stem = file.trim_end_matches(".java");
-            let names = [format!("{stem}.kt"), format!("{stem}.java"), format!("{}.kt", stem.trim_end_matches("Kt"))];
-            namesakes = names.iter().find_map(|name| self.by_name.get(name));
+        let stem = file.trim_end_matches(".java");
+        let others = [format!("{stem}.kt"), format!("{stem}.java"), format!("{}.kt", stem.trim_end_matches("Kt"))];
+        let names = std::iter::once(file).chain(others.iter().map(String::as_str));
+        let mut places = names.filter_map(|name| self.by_name.get(name)?.place(frame.package(), self));
+        let is_elsewhere = |place: &Place| {
+            // Some consoles leave the class out, and so say nothing of its package.
+            !frame.package().is_empty() && self.package_of(&place.path).is_some_and(|its| its != frame.package())
+        };
+        let mut place = places.next()?;
+        if is_elsewhere(&place) {
+            place.moved = true;
+            place = places.find(|other| !is_elsewhere(other)).unwrap_or(place);
         }
-        let mut place = namesakes?.place(frame.package(), self)?;
         place.line = frame.line.filter(|&line| line > 0);
-        let is_elsewhere = self.package_of(&place.path).is_some_and(|its| its != frame.package());
-        // Some consoles leave the class out, and so say nothing of its package.
-        place.moved = is_elsewhere && !frame.package().is_empty();
         Some(place)
     }
 

@@ -98,3 +98,10 @@ fn a_file_is_found_in_another_package_or_language_but_a_mere_namesake_is_not() {
     assert_eq!(json!([each(places, "moved"), each(places, "stale")]), json!([[true, false], [false, true]]));
     assert_has(sandbox.out(&["anr", "a.txt"]), &["a guess: the file has moved"]);
 }
+
+#[test]
+fn a_file_of_the_other_language_in_the_frames_package_beats_a_namesake_elsewhere() {
+    let files = [("a/Home.java", "com.app.old"), ("b/Home.kt", "com.app.ui")];
+    let place = &report(&["com.app.ui.Home.show"], &files)["places"][0];
+    assert_eq!(json!([place["path"], place["moved"]]), json!(["b/Home.kt", false]));
+}
