@@ -70,7 +70,7 @@ pub fn read(path: &Path, limit: u64) -> Result<Vec<u8>> {
 /// The first bytes as they are stored, and the whole size.
 pub fn head(path: &Path, most: u64) -> Result<(Vec<u8>, u64)> {
     with_contents(path, |contents, size| {
-        let mut head = Vec::new();
+        let mut head = Vec::with_capacity(size.min(most) as usize);
         contents.take(most).read_to_end(&mut head).map_err(|error| Error::reading(name_of(path), &error))?;
         Ok((head, size))
     })

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError, mpsc};
 
 use ignore::{WalkBuilder, WalkState};
+use rustc_hash::FxHashMap;
 
 use super::committed::{Committed, Origin};
 use super::files::Files;
@@ -25,7 +26,7 @@ const HEAD: u64 = 8192;
 pub struct Checkout {
     pub(super) files: Arc<Files>,
     /// A file's name, to its paths from the root in order.
-    pub(super) by_name: HashMap<String, Namesakes>,
+    pub(super) by_name: FxHashMap<String, Namesakes>,
     /// That of one file in each folder.
     pub(super) packages: BTreeSet<String>,
     /// By path, for the files that frames have led to.
@@ -53,13 +54,14 @@ impl Checkout {
 
     fn index(files: Arc<Files>, mut paths: Vec<String>) -> Result<Self> {
         paths.sort_unstable();
-        let mut one_a_folder: HashMap<&str, &str> = HashMap::new();
+        let mut one_a_folder: FxHashMap<&str, &str> = FxHashMap::default();
         for path in paths.iter().filter(|path| is_jvm_source(path)) {
             one_a_folder.entry(path.rsplit_once('/').map_or("", |(folder, _)| folder)).or_insert(path);
         }
         let samples: Vec<_> = one_a_folder.into_values().collect();
         let packages = files.each(&samples, HEAD, package_in)?.into_iter().flatten().flatten().collect();
         let mut checkout = Self { files, packages, has_java_or_kotlin: !samples.is_empty(), ..Self::default() };
+        checkout.by_name.reserve(paths.len());
         for path in paths {
             checkout.by_name.entry(file_name(&path).to_owned()).or_default().paths.push(path);
         }
