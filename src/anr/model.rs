@@ -314,6 +314,11 @@ impl Thread {
         }
     }
 
+    /// By its state or by its lock note, since some consoles keep only one of them.
+    pub fn is_blocked(&self) -> bool {
+        self.state == ThreadState::Blocked || self.wanted().is_some()
+    }
+
     /// The monitor that it is trying to enter. ART's own locks print as "an unknown object" and are left out.
     pub fn wanted(&self) -> Option<&LockNote> {
         self.notes.iter().find(|note| note.verb == Verb::WaitingToLock && note.monitor.is_some())

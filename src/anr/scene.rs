@@ -13,6 +13,7 @@ use crate::base::error::{Error, Result};
 use crate::base::text::{counted, listing};
 use crate::code::focus::Focus;
 use crate::code::frame::{Frame, JavaFrame};
+use crate::code::names;
 use crate::code::ownership::{self, Declared, Owner, Ownership};
 
 /// Which entry and process the user asked for.
@@ -86,7 +87,7 @@ impl<'a> Scene<'a> {
 
     /// The app's package, which is its process's name without any `:suffix`.
     pub fn package(&self) -> Option<&'a str> {
-        self.application?.split(':').next()
+        self.application.map(names::package_of_process)
     }
 
     pub fn version(&self) -> Option<&'a str> {

@@ -177,6 +177,11 @@ pub fn with_slashes(path: &Path) -> String {
     parts.join("/")
 }
 
+/// Of a path that is written with `/`.
+pub fn last_part(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or_default()
+}
+
 /// Expands `~`, and takes a relative path from `folder`.
 pub fn resolve(folder: &Path, value: &str) -> PathBuf {
     match (Path::new(value).strip_prefix("~"), std::env::home_dir()) {

@@ -5,6 +5,15 @@ use std::time::{Duration, Instant};
 
 use super::progress::Progress;
 
+/// The signals that would end the process.
+#[cfg(unix)]
+pub const ENDING: &[i32] = {
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    &[SIGTERM, SIGHUP, SIGINT, SIGQUIT]
+};
+#[cfg(not(unix))]
+pub const ENDING: &[i32] = signal_hook::consts::TERM_SIGNALS;
+
 static CHANGING: Mutex<()> = Mutex::new(());
 static UNTIDY: Mutex<Vec<Progress>> = Mutex::new(Vec::new());
 
@@ -17,8 +26,7 @@ pub fn hold() -> MutexGuard<'static, ()> {
 pub fn watch() {
     #[cfg(unix)]
     {
-        use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-        let Ok(mut signals) = signal_hook::iterator::Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT]) else { return };
+        let Ok(mut signals) = signal_hook::iterator::Signals::new(ENDING) else { return };
         std::thread::spawn(move || {
             for signal in signals.forever() {
                 let _held = hold();
@@ -33,16 +41,12 @@ pub struct CancelOnSignal(Vec<signal_hook::SigId>);
 
 impl CancelOnSignal {
     pub fn new(progress: &Progress) -> Self {
-        #[cfg(unix)]
-        let signals = [signal_hook::consts::TERM_SIGNALS, &[signal_hook::consts::SIGHUP]].concat();
-        #[cfg(not(unix))]
-        let signals = signal_hook::consts::TERM_SIGNALS.to_vec();
         let again = signal_hook::flag::register_conditional_shutdown(
             signal_hook::consts::SIGINT,
             130,
             progress.cancelled.clone(),
         );
-        let first = signals.into_iter().map(|signal| signal_hook::flag::register(signal, progress.cancelled.clone()));
+        let first = ENDING.iter().map(|&signal| signal_hook::flag::register(signal, progress.cancelled.clone()));
         Self(std::iter::once(again).chain(first).flatten().collect())
     }
 }

@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use compact_str::CompactString;
 use serde::{Serialize, Serializer};
 
+use crate::base::files::last_part;
 use crate::base::text::lit;
 use crate::code::names;
 use crate::code::written::{self, Within};
@@ -120,7 +121,7 @@ impl NativeFrame {
 
     /// `codec.cpp:12`.
     pub fn location(&self) -> Option<String> {
-        let name = self.source_file()?.rsplit('/').next()?;
+        let name = last_part(self.source_file()?);
         let line = self.symbolicated.as_ref()?.line;
         Some(line.map_or_else(|| name.to_owned(), |line| format!("{name}:{line}")))
     }

@@ -103,6 +103,11 @@ pub fn is_qualified_method(symbol: &str) -> bool {
         && !symbol.starts_with('_')
 }
 
+/// `com.app` of `com.app:sync`.
+pub fn package_of_process(process: &str) -> &str {
+    process.split(':').next().unwrap_or_default()
+}
+
 /// A C++ or Rust symbol as it was written.
 pub fn demangled(symbol: &str) -> String {
     if !symbol.starts_with("_Z") && !symbol.starts_with("_R") {

@@ -73,7 +73,7 @@ pub struct Ownership {
 
 impl Ownership {
     pub fn new(process: Option<&str>, declared: Option<Declared>) -> Self {
-        let package = process.and_then(|name| name.split(':').next()).filter(|name| name.contains('.'));
+        let package = process.map(names::package_of_process).filter(|name| name.contains('.'));
         Self { package: package.map(str::to_owned), declared, is_for_fingerprints: false }
     }
 

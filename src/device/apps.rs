@@ -8,6 +8,7 @@ use super::Phone;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::text::listing;
+use crate::code::names;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct App {
@@ -38,7 +39,7 @@ impl ProcessName {
     }
 
     pub fn package(&self) -> &str {
-        self.0.split(':').next().unwrap_or_default()
+        names::package_of_process(&self.0)
     }
 
     /// A package stands for all its processes. `com.app.beta` is another app.

@@ -50,6 +50,14 @@ pub fn titles(listed: &str) -> Vec<String> {
     listed.lines().filter(is_a_title).map(str::to_owned).collect()
 }
 
+fn stacks_in(text: &str) -> &str {
+    text.find(PROCESS_START).map_or("", |at| &text[at..])
+}
+
+fn without_cut_mark(text: &str) -> &str {
+    text.trim_end().trim_end_matches(CUT).trim_end()
+}
+
 impl Entry<'_> {
     fn header(&self, key: &str) -> Option<&str> {
         self.text.lines().take_while(|line| !line.starts_with(PROCESS_START)).find_map(|line| line.strip_prefix(key))
@@ -75,14 +83,13 @@ impl Entry<'_> {
     }
 
     fn stacks(&self) -> &str {
-        let text = self.text.trim_end().trim_end_matches(CUT).trim_end();
-        text.find(PROCESS_START).map_or("", |at| &text[at..])
+        stacks_in(without_cut_mark(self.text))
     }
 
     /// The entry's reason and CPU table, which the file lacks, over the file's stacks.
     pub fn completed_by(&self, file: &TraceFile) -> String {
         let head = self.text.split(PROCESS_START).next().unwrap_or_default();
-        format!("{}\n\n{}", head.trim_end().trim_end_matches(CUT).trim_end(), file.stacks())
+        format!("{}\n\n{}", without_cut_mark(head), file.stacks())
     }
 }
 
@@ -99,7 +106,7 @@ impl TraceFile {
     }
 
     fn stacks(&self) -> &str {
-        self.text.find(PROCESS_START).map_or("", |at| &self.text[at..])
+        stacks_in(&self.text)
     }
 
     /// `----- pid 8120 at 2026-03-09 08:41:22 -----`. The process that froze is dumped first.

@@ -13,6 +13,7 @@ use zip::ZipArchive;
 use super::seekable::Reader;
 use super::{Kind, Seekable, TEXT_LIMIT, kind, read_at_most, too_large};
 use crate::base::error::{Error, Result};
+use crate::base::files::last_part;
 use crate::base::progress::Progress;
 
 /// What an app or a library has, and no bundle of evidence.
@@ -162,7 +163,7 @@ impl Zip {
 }
 
 fn is_bugreport_text(member: &Member) -> bool {
-    let name = member.name.rsplit('/').next().unwrap_or_default();
+    let name = last_part(&member.name);
     (name.starts_with("bugreport") || name.starts_with("dumpstate-")) && name.ends_with(".txt")
 }
 

@@ -131,7 +131,7 @@ impl Joins {
 
 fn app_packages(report: &AnrReport) -> BTreeSet<&str> {
     let frames = report.all.iter().flat_map(|thread| &thread.stack).filter(|view| view.owner == Owner::App);
-    let own = report.application.as_deref().and_then(|name| name.split(':').next());
+    let own = report.application.as_deref().map(names::package_of_process);
     frames.filter_map(|view| Some(view.frame.java()?.package())).chain(own).collect()
 }
 

@@ -178,6 +178,10 @@ impl Investigation {
         self.freeze.as_ref().map(|freeze| &freeze.report)
     }
 
+    pub fn has_history(&self) -> bool {
+        self.sources.as_ref().is_some_and(|sources| sources.workspace.has_history())
+    }
+
     pub fn stated_build(&self) -> Build<'_> {
         self.anr().map(AnrReport::stated_build).unwrap_or_default()
     }

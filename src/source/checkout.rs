@@ -12,9 +12,9 @@ use rustc_hash::FxHashMap;
 use super::committed::{Committed, Origin};
 use super::files::Files;
 use super::namesakes::Namesakes;
-use super::{Language, file_name, is_jvm_source};
+use super::{Language, is_jvm_source};
 use crate::base::error::Result;
-use crate::base::files::with_slashes;
+use crate::base::files::{last_part, with_slashes};
 use crate::input;
 
 /// The walk stops here, so that running from a home folder does not read the whole disk.
@@ -63,7 +63,7 @@ impl Checkout {
         let mut checkout = Self { files, packages, has_java_or_kotlin: !samples.is_empty(), ..Self::default() };
         checkout.by_name.reserve(paths.len());
         for path in paths {
-            checkout.by_name.entry(file_name(&path).to_owned()).or_default().paths.push(path);
+            checkout.by_name.entry(last_part(&path).to_owned()).or_default().paths.push(path);
         }
         Ok(checkout)
     }

@@ -37,14 +37,11 @@ impl Repository {
 
     /// Without the last line end.
     pub fn text(&self, args: &[&str]) -> Result<String> {
-        Ok(input::decode(&self.bytes(args)?).trim_end_matches('\n').to_owned())
-    }
-
-    pub fn bytes(&self, args: &[&str]) -> Result<Vec<u8>> {
-        self.stream(args, "", |output| {
+        let bytes = self.stream(args, "", |output| {
             let mut bytes = Vec::new();
             output.read_to_end(&mut bytes).map(|_| bytes)
-        })
+        })?;
+        Ok(input::decode(&bytes).trim_end_matches('\n').to_owned())
     }
 
     /// Writes `input` to git while `read` takes all of its output.

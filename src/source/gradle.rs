@@ -9,6 +9,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use crate::base::files;
+use crate::base::files::last_part;
 use crate::base::text::pattern;
 use crate::input;
 
@@ -28,7 +29,7 @@ pub struct GradleApp {
 /// The modules that build an app, the likeliest first.
 pub fn apps(root: &Path) -> Vec<GradleApp> {
     let mut apps: Vec<_> = input::modules(root).filter_map(|module| app_in(root, &module)).collect();
-    apps.sort_by_key(|app| (app.package.is_none(), app.module.rsplit('/').next() != Some("app"), app.module.len()));
+    apps.sort_by_key(|app| (app.package.is_none(), last_part(&app.module) != "app", app.module.len()));
     apps
 }
 

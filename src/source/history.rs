@@ -9,6 +9,7 @@ use super::git::Repository;
 use super::lines::{Changes, Followed};
 use super::{Blame, Place, Workspace, blame, remote};
 use crate::base::error::{Error, Result};
+use crate::base::files::last_part;
 
 /// Each file is a walk through the history.
 const MOST_BLAMED_FILES: usize = 20;
@@ -30,7 +31,7 @@ impl Workspace {
             return Some((self.files_at(commit).ok()?.committed.as_ref()?.origin(path)?, None));
         }
         let (repository, folder) = Repository::around(self.root().join(path).parent()?)?;
-        let origin = Origin { commit: repository.commit("HEAD")?, repository, path: folder + super::file_name(path) };
+        let origin = Origin { commit: repository.commit("HEAD")?, repository, path: folder + last_part(path) };
         // `git diff` would run the checkout's filters on the file.
         let committed = origin.text()?;
         let text = self.today.read(path).ok()?;

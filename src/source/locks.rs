@@ -7,7 +7,8 @@ use tree_sitter::Node;
 use super::files::SourceFile;
 use super::outline::{Kind, Lines, Outline};
 use super::syntax::{self, FUNCTIONS, child, has_modifier};
-use super::{LARGEST_FILE, Place, Sources, file_name};
+use super::{LARGEST_FILE, Place, Sources};
+use crate::base::files::last_part;
 use crate::code::frame::JavaFrame;
 use crate::code::names;
 
@@ -133,7 +134,7 @@ fn qualified(lock: &Lock, outline: &Outline, path: &str) -> Option<(String, bool
 }
 
 fn stem(path: &str) -> &str {
-    names::parent(file_name(path))
+    names::parent(last_part(path))
 }
 
 impl Sources {

@@ -68,7 +68,3 @@ fn is_jvm_source(path: &str) -> bool {
 fn as_shown(bytes: &[u8]) -> String {
     input::decode(&mark::without_markers(bytes)).replace('\t', "    ")
 }
-
-fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or_default()
-}

@@ -7,6 +7,7 @@ use super::files::SourceFile;
 use super::lines::{Changes, Followed};
 use super::place::Present;
 use super::{Checkout, Language, Place, Revision, Workspace};
+use crate::base::files::last_part;
 use crate::base::text::Prose;
 use crate::code::frame::Frame;
 
@@ -98,7 +99,7 @@ impl Sources {
                 None => today.with_longest_ending(&built.path.split('/').collect::<Vec<_>>()).map(|(place, _)| place),
             };
             // A namesake that was there all along is another file.
-            let is_new = |path: &String| !self.checkout.files_named(super::file_name(path)).contains(path);
+            let is_new = |path: &String| !self.checkout.files_named(last_part(path)).contains(path);
             let found = found?;
             self.workspace.today.open(&std::iter::once(found.path).chain(found.rivals).find(is_new)?)
         };

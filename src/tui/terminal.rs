@@ -92,7 +92,7 @@ mod signals {
     use std::sync::atomic::Ordering;
     use std::time::{Duration, Instant};
 
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT};
     use signal_hook::iterator::Signals;
 
     use crate::base::run_log;
@@ -114,7 +114,7 @@ mod signals {
             );
             std::process::exit(128 + signal);
         };
-        if let Ok(mut signals) = Signals::new([SIGTERM, SIGHUP, SIGINT, SIGQUIT]) {
+        if let Ok(mut signals) = Signals::new(crate::base::interrupts::ENDING) {
             // While an editor has the terminal, the keys that send these are meant for it.
             let is_ours = |signal: &i32| super::IS_TAKEN.load(Ordering::SeqCst) || ![SIGINT, SIGQUIT].contains(signal);
             std::thread::spawn(move || signals.forever().find(is_ours).map(exit));

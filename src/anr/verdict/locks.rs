@@ -4,7 +4,7 @@ use super::activity::{self, Activity};
 use super::place::{at, doing_at, lock_frame, sdk_at};
 use super::{Cause, Verdict, advice, binder};
 use crate::anr::chains::{self, Chain, LockHolder, Taken};
-use crate::anr::model::{Thread, ThreadIx, ThreadState, Verb};
+use crate::anr::model::{Thread, ThreadIx, Verb};
 use crate::anr::scene::Scene;
 use crate::base::text::{Prose, counted, listing, lit, prose};
 use crate::code::ownership::Owner;
@@ -70,7 +70,7 @@ pub fn deadlock(scene: &Scene) -> Option<Verdict> {
 }
 
 pub fn lock(scene: &Scene) -> Option<Verdict> {
-    let main = scene.main_thread().filter(|main| main.state == ThreadState::Blocked || main.wanted().is_some())?;
+    let main = scene.main_thread().filter(|main| main.is_blocked())?;
     let chain = scene.main_chain();
     let mut evidence = chain.map(|chain| links(scene, chain)).unwrap_or_default();
     let others = chain.map_or(0, |chain| chain.waiters.len() - 1);

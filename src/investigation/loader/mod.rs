@@ -45,14 +45,7 @@ impl<'a> Loader<'a> {
         for error in &request.passed_over {
             progress.announce(&error.to_string());
         }
-        Self {
-            request,
-            progress,
-            cache: Cache::default(),
-            caller: Caller::Command,
-            waits_for_blame: true,
-            set_aside: Mutex::default(),
-        }
+        Self { caller: Caller::Command, ..Self::for_investigation(request, progress, Cache::default()) }
     }
 
     pub fn for_investigation(request: &'a Request, progress: &'a Progress, cache: Cache) -> Self {

@@ -111,12 +111,13 @@ impl Loader<'_> {
     }
 
     fn open_dump(&self, path: &Path) -> Result<Arc<Dump>> {
-        let shelf = if input::is_stream(path) { &self.cache.retraced.piped } else { &self.cache.retraced.dump };
+        let is_piped = input::is_stream(path);
+        let shelf = if is_piped { &self.cache.retraced.piped } else { &self.cache.retraced.dump };
         if let Some(open) = shelf.get(path) {
             return Ok(open);
         }
         let dump = Arc::new(self.read_dump(path)?);
-        if input::is_stream(path) {
+        if is_piped {
             shelf.put(path, dump.clone())
         } else {
             shelf.put_alone(path, dump.clone())

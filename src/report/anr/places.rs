@@ -6,8 +6,9 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use crate::anr::chains::LockName;
-use crate::anr::model::{Thread, ThreadState};
+use crate::anr::model::Thread;
 use crate::anr::scene::Scene;
+use crate::base::files::last_part;
 use crate::base::text::{Prose, listing, lit, prose};
 use crate::code::frame::{Frame, JavaFrame};
 use crate::code::ownership::Owner;
@@ -110,8 +111,7 @@ impl<'a> Placer<'a> {
 
 /// The frame whose line asks for the lock that the thread waits for.
 fn locking_frame(thread: &Thread) -> Option<&Frame> {
-    let is_blocked = thread.state == ThreadState::Blocked || thread.wanted().is_some();
-    let start = if is_blocked { 0 } else { thread.position(CONCURRENT_LOCKS)? + 1 };
+    let start = if thread.is_blocked() { 0 } else { thread.position(CONCURRENT_LOCKS)? + 1 };
     thread.frames[start..].iter().find(|frame| frame.java().is_some())
 }
 
@@ -123,7 +123,7 @@ impl UnheldLock {
             return prose!("{named} No other place was found that takes it, so its holder may be in this same code.");
         }
         let taker = |taker: &Taker| {
-            let spot = lit(format!("{}:{}", taker.path.rsplit('/').next().unwrap_or_default(), taker.line));
+            let spot = lit(format!("{}:{}", last_part(&taker.path), taker.line));
             let words = taker.function.as_ref().map_or_else(|| spot.clone(), |name| format!("{} at {spot}", lit(name)));
             match listing(taker.threads.iter().map(lit), 2).as_str() {
                 "" => words,

@@ -102,7 +102,6 @@ impl ThreadView {
         let view = |(frame, &owner): (&Frame, _)| FrameView { frame: frame.clone(), owner, place: None };
         // Most threads are idle, and a report only counts those.
         let is_hidden = role == ThreadRole::Idle;
-        let is_blocked = thread.state == ThreadState::Blocked || thread.wanted().is_some();
         Self {
             name: thread.name.clone(),
             tid: thread.tid,
@@ -124,7 +123,7 @@ impl ThreadView {
             index,
             role,
             notes: thread.notes.clone(),
-            wants: is_blocked.then(|| chains::monitor_name(thread)).flatten(),
+            wants: thread.is_blocked().then(|| chains::monitor_name(thread)).flatten(),
         }
     }
 

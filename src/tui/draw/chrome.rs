@@ -3,6 +3,7 @@
 use ratatui::layout::Rect;
 
 use super::Canvas;
+use crate::base::files::last_part;
 use crate::code::names;
 use crate::heap::explore::list::Selection;
 use crate::heap::graph::TOP;
@@ -86,7 +87,7 @@ fn breadcrumb(state: &State) -> Vec<String> {
         }
     };
     let source = state.here.subject.source.as_ref().filter(|_| state.here.view.panes().contains(&Pane::Source));
-    let file = source.and_then(|place| place.spot().rsplit('/').next().map(str::to_owned));
+    let file = source.map(|place| last_part(&place.spot()).to_owned());
     crumbs.into_iter().chain([file]).flatten().collect()
 }
 
@@ -141,7 +142,6 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
     let can_go_back = is_filtered || state.is_zoomed || !state.earlier.is_empty();
     let has_choices = state.investigation.anr().is_some_and(|report| report.entries > 1 || report.processes.len() > 1);
     let shows_source = state.here.view.panes().contains(&Pane::Source);
-    let has_history = state.investigation.sources.as_ref().is_some_and(|sources| sources.workspace.has_history());
     let cancels = state.console.is_running() || (state.here.view == View::Device && device::is_taking(state));
     let conditional = [
         (Action::NextMatch, is_filtered),
@@ -163,7 +163,7 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
                     .is_some_and(|report| report.retrace.as_ref().is_some_and(|it| it.frames > 0)),
         ),
         (Action::ThenOrNow, shows_source && state.here.subject.source.as_ref().is_some_and(|it| it.commit.is_some())),
-        (Action::PickCommit, pane == Pane::Source && has_history),
+        (Action::PickCommit, pane == Pane::Source && state.investigation.has_history()),
         (Action::PickProcess, has_choices && state.here.view == View::Freeze),
     ];
     let skipped = if state.here.view == View::Start { 3 } else { 0 };

@@ -2,6 +2,7 @@
 
 use std::hash::Hash;
 
+use crate::base::files::last_part;
 use crate::code::ownership::Owner;
 use crate::report::finding::Target;
 use crate::source::short_commit;
@@ -30,7 +31,7 @@ fn lines(state: &State) -> Option<&[Styled]> {
 
 pub fn table(state: &State) -> Table {
     let Some(ShownLine { file, .. }) = state.shown_line() else { return Table::because(why_none(state)) };
-    let name = file.path.rsplit('/').next().unwrap_or_default();
+    let name = last_part(&file.path);
     let subtitle = version(state, &file).qualified(Role::Literal, &file.path, name);
     let Some(lines) = lines(state) else {
         let reason = if let Some(SourceText::Unreadable(error)) = text(state) {

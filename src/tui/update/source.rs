@@ -30,8 +30,7 @@ pub fn settle(state: &mut State) -> Vec<Job> {
         state.texts.insert(shown.file.clone(), SourceText::Requested);
         jobs.push(Job::Source(shown.file));
     }
-    let has_history = state.investigation.sources.as_ref().is_some_and(|sources| sources.workspace.has_history());
-    if has_history && !state.request.no_blame && !state.blames.contains_key(&place) {
+    if state.investigation.has_history() && !state.request.no_blame && !state.blames.contains_key(&place) {
         state.blames.insert(place.clone(), None);
         jobs.push(Job::Blame(place));
     }
