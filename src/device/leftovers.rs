@@ -6,6 +6,7 @@
 use std::fs::File;
 use std::io::{Seek, Write};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
@@ -49,7 +50,17 @@ impl Phone {
         Some(self.data_folder.as_ref()?.join("on-phones"))
     }
 
-    pub fn remove_leftovers(&self, progress: &Progress) -> Result<()> {
+    /// Removes what this run could not, when the phone was away.
+    pub fn tidy_up(&self, progress: &Progress) -> Result<()> {
+        if !self.is_untidy.swap(false, Ordering::Relaxed) {
+            return Ok(());
+        }
+        let outcome = self.remove_leftovers(progress);
+        self.is_untidy.fetch_or(outcome.is_err(), Ordering::Relaxed);
+        outcome
+    }
+
+    pub(super) fn remove_leftovers(&self, progress: &Progress) -> Result<()> {
         let Some(entries) = self.notes_folder().and_then(|folder| folder.read_dir().ok()) else { return Ok(()) };
         for path in entries.flatten().map(|entry| entry.path()) {
             let Some(lock) = File::open(&path).ok().filter(|file| file.try_lock().is_ok()) else { continue };
@@ -151,8 +162,12 @@ fn locked_file(folder: &Path) -> Option<(PathBuf, File)> {
 impl Drop for Leftover<'_> {
     fn drop(&mut self) {
         // Not the capture's own progress, which may have been cancelled.
-        let is_gone = self.phone.remove(&self.note, &Progress::silent()).is_ok() && !self.may_come_back;
-        if let Some((path, _)) = self.noted_in.take().filter(|_| is_gone) {
+        let is_gone = self.phone.remove(&self.note, &Progress::silent()).is_ok();
+        let Some((path, lock)) = self.noted_in.take() else { return };
+        drop(lock);
+        if !is_gone {
+            self.phone.is_untidy.store(true, Ordering::Relaxed);
+        } else if !self.may_come_back {
             let _ = std::fs::remove_file(path);
         }
     }

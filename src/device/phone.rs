@@ -2,6 +2,8 @@
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
 
 use super::adb::DEADLINE;
@@ -29,6 +31,8 @@ pub struct Phone {
     /// Its local time when we met it, for file names.
     pub stamp: String,
     pub(super) data_folder: Option<PathBuf>,
+    /// A file of this run's could not be removed from it.
+    pub(super) is_untidy: Arc<AtomicBool>,
 }
 
 /// What a command of the phone's printed.
@@ -58,6 +62,7 @@ impl Phone {
             identity: String::new(),
             stamp: String::new(),
             data_folder: access.data_folder.clone(),
+            is_untidy: Arc::default(),
         };
         let questions = "getprop ro.build.version.sdk; getprop ro.serialno; date +%Y%m%d-%H%M%S; am get-current-user";
         let facts = phone.shell(questions, progress)?.out;

@@ -66,18 +66,13 @@ impl Live {
     /// Until it is cancelled. A phone that is lost is asked again, and tidied up when it is back.
     pub fn watch_memory(&self, progress: &Progress, tell: &dyn Fn(LiveNews)) {
         let phone = &self.capture.phone;
-        let mut was_lost = false;
-        let read = |was_lost: bool| -> Result<_> {
-            if was_lost {
-                phone.remove_leftovers(progress)?;
-            }
+        let read = || -> Result<_> {
+            phone.tidy_up(progress)?;
             let Some(pid) = phone.pid_of(&self.app, progress)? else { return Ok(None) };
             Ok(meminfo::parse(&phone.memory_at_a_glance(pid, progress)?).pop())
         };
         loop {
-            let reading = read(was_lost);
-            was_lost = reading.is_err();
-            tell(reading.map_or_else(LiveNews::Lost, LiveNews::Memory));
+            tell(read().map_or_else(LiveNews::Lost, LiveNews::Memory));
             if device::pause(BETWEEN_READINGS, progress).is_err() {
                 return;
             }

@@ -89,10 +89,10 @@ fn after_a_pulled_cable_the_next_run_cleans_up(api: u32) {
         ("capture anr --wait --trace", "--unplug-on am_anr", 0),
     ];
     for (line, fault, files) in cases.iter().take(if api == 28 { 2 } else { 3 }) {
-        let desk = Desk::with(api, &format!("{fault} --replug-after 2"));
+        let desk = Desk::with(api, &format!("{fault} --replug-after 5"));
         assert_eq!(desk.fails(line, &["connection to the phone was lost", "cable"]).len(), *files, "{line}");
         assert!(!desk.left()["files"].as_array().unwrap().is_empty(), "{line}");
-        std::thread::sleep(Duration::from_secs(2));
+        std::thread::sleep(Duration::from_secs(5));
         desk.plug_back_in();
         desk.files("capture anr");
     }

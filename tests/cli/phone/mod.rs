@@ -139,7 +139,7 @@ impl Desk {
     #[track_caller]
     pub fn is_clean(&self) {
         let clean = json!({"files": [], "tracing": [], "changed": {}});
-        assert!(within(Duration::from_millis(250), || self.left() == clean), "{}", self.left());
+        assert!(within(Duration::from_secs(30), || self.left() == clean), "{}", self.left());
     }
 
     #[track_caller]

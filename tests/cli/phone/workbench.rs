@@ -12,6 +12,7 @@ at_each_api!(
     keys_work_while_the_phone_hangs_and_quitting_cleans_up,
     a_restarted_app_starts_a_new_series,
     a_lost_phone_is_picked_up_again,
+    what_a_pulled_cable_left_is_removed_however_short_the_gap,
 );
 
 fn attached(desk: &Desk) -> Pty {
@@ -82,13 +83,22 @@ fn a_restarted_app_starts_a_new_series(api: u32) {
 }
 
 fn a_lost_phone_is_picked_up_again(api: u32) {
-    let desk = Desk::with(api, "--unplug-after-bytes 100 --replug-after 1");
+    let desk = Desk::with(api, "");
     let mut pty = attached(&desk);
-    pty.press("H").shows("picked up again");
-    std::thread::sleep(std::time::Duration::from_secs(1));
+    desk.adb(&["disconnect"]);
+    pty.shows("picked up again");
     desk.plug_back_in();
     pty.until(|screen, _| !screen.contents().contains("picked up again"));
-    desk.is_clean();
     dump(&mut pty, "8120-1");
+    pty.press("q").ends_restored(0);
+}
+
+/// The phone may be back before the next reading of its memory, so that no reading fails.
+fn what_a_pulled_cable_left_is_removed_however_short_the_gap(api: u32) {
+    let desk = Desk::with(api, "--unplug-after-bytes 100 --replug-after 0");
+    let mut pty = attached(&desk);
+    pty.press("H").shows("Check the cable");
+    desk.plug_back_in();
+    desk.is_clean();
     pty.press("q").ends_restored(0);
 }
