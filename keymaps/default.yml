@@ -55,6 +55,11 @@ keys:
   raw_names: [R]
   instrument: [I]
 
+  triage: [A]
+  narrow: [F]
+  baseline: [V]
+  export_all: [X]
+
   measure: [b]
   step: [s]
   candidates: [c]

@@ -8,7 +8,7 @@ const ROWS: &[&[&str]] = &[
     &["input"],
     &["code"],
     &["anr", "heap", "trace", "source", "device"],
-    &["report"],
+    &["report", "pull"],
     &["investigation"],
     &["ticket", "demo"],
     &["tui", "doctor"],

@@ -29,3 +29,8 @@ pub fn in_version(version: &str) -> Option<&str> {
     let mut words = version.split(|c: char| !c.is_ascii_alphanumeric());
     words.find_map(|word| if word.len() == 40 { id(word) } else { id(word.strip_prefix('g')?) })
 }
+
+/// A build from several repositories states several, and nothing says which is the checkout's.
+pub fn only_one(commits: &BTreeSet<String>) -> Option<&str> {
+    commits.first().filter(|_| commits.len() == 1).map(String::as_str)
+}

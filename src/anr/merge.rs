@@ -41,6 +41,7 @@ impl Merger {
     /// Adds another text of the same archive.
     pub fn absorb(&mut self, mut other: Dump) {
         other.commits.append(&mut self.dump.commits);
+        other.issues.append(&mut self.dump.issues);
         if self.dump.entries.is_empty() && self.dump.later.is_empty() {
             *self = Self::onto(other);
             return;
@@ -50,6 +51,7 @@ impl Merger {
         }
         let dump = &mut self.dump;
         dump.commits = other.commits;
+        dump.issues = other.issues;
         dump.transactions.extend(other.transactions);
         let is_anr_with_stacks = |entry: &Entry| entry.source.is_some() && !entry.is_only_a_moment;
         if !dump.entries.get(dump.default_entry).is_some_and(is_anr_with_stacks) {
@@ -61,6 +63,10 @@ impl Merger {
 
     pub fn add_unless_known(&mut self, entry: Entry) {
         let entries = &mut self.dump.entries;
+        if entry.facts.sample.is_some() {
+            // A console may blank the pid and the time. Grouping counts a sample once, by its id.
+            return entries.push(entry);
+        }
         let first_match = |clue| self.by_clue.get(clue)?.iter().copied().find(|&at| entries[at].is_same_anr(&entry));
         let at = entry.clues_to_look_up().iter().filter_map(first_match).min().unwrap_or(entries.len());
         match entries.get_mut(at) {

@@ -3,6 +3,7 @@
 mod bugreport;
 pub mod chains;
 mod commit;
+pub mod console;
 pub mod crowds;
 pub mod group;
 pub mod idle;
@@ -14,10 +15,10 @@ mod read;
 pub mod retrace;
 pub mod roles;
 pub mod scene;
-mod sentry;
 pub mod symbolicate;
 #[cfg(test)]
 mod tests;
+pub mod triage;
 pub mod trigger;
 pub mod verdict;
 

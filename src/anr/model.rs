@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::{Serialize, Serializer};
 
+use super::console::{Issue, Sample};
 use crate::base::text::Prose;
 use crate::code::frame::{Frame, JavaFrame};
 use crate::code::retrace::Retrace;
@@ -20,6 +21,8 @@ pub struct Dump {
     pub transactions: Vec<Transaction>,
     /// Those that the file states outside any one ANR.
     pub commits: BTreeSet<String>,
+    /// What a console counted. A file may hold these and no ANR.
+    pub issues: Vec<Issue>,
     /// What the text is instead, where it holds no ANR and we can tell.
     pub mistake: Option<Mistake>,
 }
@@ -36,6 +39,8 @@ pub enum Mistake {
     Crash(String),
     /// With the parser's own words.
     BrokenJson(String),
+    /// A pull's file of this version, which we do not know yet.
+    LaterPull(u64),
 }
 
 /// One ANR.
@@ -93,6 +98,10 @@ pub struct Facts {
     pub commit: Option<String>,
     pub build: Option<String>,
     pub device: Option<String>,
+    pub vendor: Option<String>,
+    /// As [`crate::code::os`] names it.
+    pub os: Option<String>,
+    pub sample: Option<Sample>,
     pub error_id: Option<String>,
     pub time: Option<String>,
     pub timeout_ms: Option<u64>,

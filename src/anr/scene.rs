@@ -96,9 +96,8 @@ impl<'a> Scene<'a> {
 
     /// That of the build, if the file states just one.
     pub fn commit(&self) -> Option<&'a str> {
-        let of_the_file = self.dump.commits.first().filter(|_| self.dump.commits.len() == 1);
-        let stated = self.entry.facts.commit.as_ref().or(of_the_file).filter(|_| self.is_subject);
-        stated.map(String::as_str).or_else(|| commit::in_version(self.version()?))
+        let stated = self.entry.facts.commit.as_deref().or(commit::only_one(&self.dump.commits));
+        stated.filter(|_| self.is_subject).or_else(|| commit::in_version(self.version()?))
     }
 
     /// The monitor that a blocked thread wants. A class of the app's says more than the variable that holds it.

@@ -100,6 +100,13 @@ pub fn create_ignored_folder(path: &Path) -> io::Result<()> {
     }
 }
 
+/// `.defrost` under the root, where git does not look.
+pub fn own_folder(root: &Path) -> Result<PathBuf> {
+    let own = root.strip_prefix(".").unwrap_or(root).join(".defrost");
+    create_ignored_folder(&own).map_err(|error| Error::writing(own.display(), &error))?;
+    Ok(own)
+}
+
 /// Only its owner can look into it, even if it was made before.
 pub fn create_private_folder(path: &Path) -> Result<()> {
     create_folder(path)?;

@@ -2,8 +2,10 @@
 
 pub mod error;
 pub mod files;
+pub mod http;
 pub mod index;
 pub mod interrupts;
+pub mod json;
 pub mod progress;
 pub mod run_log;
 #[cfg(test)]
@@ -11,3 +13,8 @@ pub mod testing;
 pub mod text;
 pub mod units;
 pub mod yaml;
+
+/// One of the environment's. An empty one counts as unset.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}

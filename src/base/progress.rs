@@ -73,6 +73,16 @@ impl Progress {
         if self.is_cancelled() { Err(Error::new("cancelled", "Ask again to finish.")) } else { Ok(()) }
     }
 
+    /// Sleeps, but not past a cancel.
+    pub fn pause(&self, length: Duration) -> Result<()> {
+        let started = Instant::now();
+        while let Some(left) = length.checked_sub(started.elapsed()) {
+            self.check()?;
+            std::thread::sleep(left.min(Duration::from_millis(20)));
+        }
+        self.check()
+    }
+
     pub fn cancel(&self) {
         self.cancelled.store(true, Ordering::Relaxed);
     }

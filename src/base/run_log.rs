@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use serde::Serialize;
 
@@ -28,7 +28,7 @@ pub fn record(command: &str, exit: u8, took: Duration, error: Option<&str>, fact
     if std::env::var_os("DEFROST_NO_RECORD").is_some_and(|value| !value.is_empty() && value != "0") {
         return;
     }
-    let now = jiff::Timestamp::try_from(SystemTime::now()).unwrap_or_default();
+    let now = jiff::Timestamp::now();
     let line = Line {
         schema: 1,
         time: format!("{now:.0}"),

@@ -6,17 +6,14 @@ use std::sync::atomic::AtomicBool;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use serde::Serialize;
-
 use super::workbench::{self, Look};
 use super::{Context, Outcome, output};
 use crate::base::error::{Error, Result};
 use crate::base::interrupts::CancelOnSignal;
 use crate::base::progress::Progress;
-use crate::base::text::{counted, printable};
-use crate::device::{self, Capture, Folder, Phone, ProcessName, Saved, Series};
+use crate::base::text::counted;
+use crate::device::{Capture, Folder, Phone, ProcessName, Saved, Series};
 use crate::input::Kind;
-use crate::report::SCHEMA;
 use crate::tui;
 
 /// Fetch evidence from an attached phone, and open it
@@ -98,12 +95,6 @@ struct Target {
     output: Option<PathBuf>,
 }
 
-#[derive(Serialize)]
-struct Report<'a> {
-    schema: u32,
-    files: Vec<std::borrow::Cow<'a, str>>,
-}
-
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     let number = text.parse().ok().filter(|number| (0.0..=86_400.0).contains(number));
     number.map(Duration::from_secs_f64).ok_or("it is not a number of seconds, up to a day")
@@ -177,7 +168,7 @@ fn session(
     });
     drop(signals);
     if outcome.is_ok() || !saved.is_empty() {
-        list(&saved, context)?;
+        context.emit_files(saved.iter().map(|file| file.path.as_path()))?;
     }
     let process = match outcome {
         Err(_) if progress.is_cancelled() => {
@@ -217,11 +208,6 @@ fn connect(target: &Target, context: &Context, progress: &Progress) -> Result<Ca
     Ok(Capture { phone, folder })
 }
 
-fn list(saved: &[Saved], context: &Context) -> Result<()> {
-    let report = Report { schema: SCHEMA, files: saved.iter().map(|file| file.path.to_string_lossy()).collect() };
-    context.emit_text(&report, || report.files.iter().map(|path| format!("{}\n", printable(path))).collect())
-}
-
 impl Heap {
     fn take(&self, capture: &Capture, app: &ProcessName, context: &Context, progress: &Progress) -> Result<()> {
         let mut series = Series::start(&capture.phone, app, self.bitmaps, progress)?;
@@ -242,7 +228,7 @@ impl Heap {
             context.request.config.runner()?.run_line(line, Path::new("."), phone, progress)?;
         }
         match self.interval {
-            Some(interval) => progress.step("Waiting").and_then(|()| device::pause(interval, progress)),
+            Some(interval) => progress.step("Waiting").and_then(|()| progress.pause(interval)),
             None if self.between.is_some() => Ok(()),
             None => {
                 progress.announce(&format!(

@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 use serde::Serialize;
 
 use super::anr::ChoiceArgs;
+use super::group::ReleaseArgs;
 use super::{Context, Outcome, output};
+use crate::anr::triage::Fingerprint;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::text::Prose;
@@ -21,7 +23,7 @@ use crate::ticket::Ticket;
 /// Write the ticket for all the evidence, with your saved notes
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  defrost export evidence/ -o ticket.md\n  defrost export anr.txt trace.perfetto-trace | pbcopy"
+    after_help = "Examples:\n  defrost export evidence/ -o ticket.md\n  defrost export anr.txt trace.perfetto-trace | pbcopy\n  defrost export anrs/ --group 9f28dfc3cea3f675"
 )]
 pub struct Args {
     /// Any mix of evidence, and folders of it
@@ -30,8 +32,13 @@ pub struct Args {
     /// Write the markdown here instead of printing it
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+    /// The ticket of this one group of the reports
+    #[arg(long, value_name = "FINGERPRINT")]
+    group: Option<Fingerprint>,
     #[command(flatten)]
     choice: ChoiceArgs,
+    #[command(flatten)]
+    releases: ReleaseArgs,
 }
 
 #[derive(Serialize)]
@@ -54,25 +61,30 @@ pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
         );
     }
     let mut request = context.request_for(args.choice.choice());
+    request.compared = args.releases.compared();
     request.add(&args.paths, Keeping::ForThisRun)?;
-    ticket(&request, args.output.as_deref(), context)
+    ticket(&request, args.group.as_ref().map(|it| it.0.as_str()), args.output.as_deref(), context)
 }
 
-pub fn ticket(request: &Request, file: Option<&Path>, context: &Context) -> Result<Outcome> {
+pub fn ticket(request: &Request, group: Option<&str>, file: Option<&Path>, context: &Context) -> Result<Outcome> {
     if let Some(file) = file {
         outputs::check(file, request.inputs())?;
     }
     let progress = output::progress();
     let mut task = Task::new(request, &progress, Investigation::default(), Audience::Ticket, &|_| {});
     task.load_all();
-    let found = task.known;
-    if found.is_empty() {
-        return Err(found.failure());
+    if task.known.is_empty() {
+        return Err(task.known.failure());
     }
+    task.check_baseline()?;
+    if let Some(fingerprint) = group {
+        task.turn_to_group(fingerprint)?;
+    }
+    let found = task.known;
     for problem in &found.problems {
         output::warn(problem);
     }
-    let ticket = Ticket::of(&found, request);
+    let ticket = Ticket::of(&found, request, group);
     let markdown = ticket.render();
     if let Some(file) = file {
         files::write_whole(file, markdown.as_bytes())?;

@@ -20,6 +20,7 @@ mod options;
 mod output;
 mod probe;
 mod query;
+mod triage;
 mod workbench;
 
 use std::path::PathBuf;
@@ -67,6 +68,7 @@ enum Command {
     Collect(capture::Collect),
     Anr(anr::Args),
     Group(group::Args),
+    Triage(triage::Args),
     Mark(mark::Args),
     Heap(heap::Args),
     Leaks(leaks::Args),
@@ -164,6 +166,7 @@ fn dispatch(cli: Cli, inputs: &[PathBuf], facts: &mut run_log::Facts) -> Result<
         Some(Command::Capture(args)) => capture::run(&args, &context),
         Some(Command::Collect(args)) => capture::collect(&args, &context),
         Some(Command::Group(args)) => group::run(&args, &context),
+        Some(Command::Triage(args)) => triage::run(&args, &context),
         Some(Command::Mark(args)) => mark::run(&args, &context),
         Some(Command::Heap(args)) => heap::run(&args, &context),
         Some(Command::Leaks(args)) => leaks::run(&args, &context),

@@ -1,7 +1,9 @@
 //! Results to stdout; progress and warnings to stderr.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
@@ -14,7 +16,7 @@ use crate::base::files;
 use crate::base::progress::{News, Progress};
 use crate::base::text::{is_unsafe, printable};
 use crate::report::document::Document;
-use crate::report::markdown;
+use crate::report::{SCHEMA, markdown};
 
 /// Quick work shows no progress at all.
 const PATIENCE: Duration = Duration::from_millis(250);
@@ -40,6 +42,17 @@ impl Context {
             files::write_whole(path, json()?.as_bytes())?;
         }
         if self.options.json { print(&json()?) } else { self.print_markdown(&text()) }
+    }
+
+    /// What a command has written, one to a line.
+    pub fn emit_files<'a>(&self, paths: impl Iterator<Item = &'a Path>) -> Result<()> {
+        #[derive(Serialize)]
+        struct Written<'a> {
+            schema: u32,
+            files: Vec<Cow<'a, str>>,
+        }
+        let written = Written { schema: SCHEMA, files: paths.map(Path::to_string_lossy).collect() };
+        self.emit_text(&written, || written.files.iter().map(|path| format!("{}\n", printable(path))).collect())
     }
 
     fn print_markdown(&self, text: &str) -> Result<()> {

@@ -4,6 +4,7 @@ use std::io::{IsTerminal, stdout};
 use std::path::PathBuf;
 
 use super::anr::ChoiceArgs;
+use super::group::ReleaseArgs;
 use super::{Context, Outcome, export};
 use crate::base::error::{Error, Result};
 use crate::investigation::{Keeping, Request};
@@ -16,6 +17,8 @@ pub struct Args {
     pub paths: Vec<PathBuf>,
     #[command(flatten)]
     choice: ChoiceArgs,
+    #[command(flatten)]
+    releases: ReleaseArgs,
     #[command(flatten)]
     look: Look,
 }
@@ -56,6 +59,7 @@ impl Look {
 
 pub fn run(args: &Args, context: &Context) -> Result<Outcome> {
     let mut request = context.request_for(args.choice.choice());
+    request.compared = args.releases.compared();
     request.add(&args.paths, if is_interactive(context) { Keeping::Recent } else { Keeping::ForThisRun })?;
     if request.evidence.is_empty() && !args.paths.is_empty() {
         return Err(Error::new("it holds no evidence", "Name a report, a trace or a heap dump.")
@@ -70,7 +74,7 @@ pub fn open(request: Request, look: &Look, context: &Context) -> Result<Outcome>
         tui::run(request, settings)?;
         return Ok(Outcome::Done);
     }
-    export::ticket(&request, None, context)
+    export::ticket(&request, None, None, context)
 }
 
 pub fn is_interactive(context: &Context) -> bool {

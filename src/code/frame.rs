@@ -214,6 +214,11 @@ impl Frame {
         self.with_location(self.short())
     }
 
+    /// `Class.function` as its source has it, whatever the compiler made of a lambda.
+    pub fn as_written(&self) -> String {
+        self.java_symbol().map_or_else(|| self.short(), |symbol| written::of(symbol).name())
+    }
+
     /// The frame for a sentence, as its source has it.
     pub fn in_words(&self) -> String {
         let Some(written) = self.java_symbol().map(written::of) else {

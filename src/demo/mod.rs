@@ -1,5 +1,6 @@
 //! Plume, a made-up mail app, and the evidence of its freeze. All of it is in the binary.
 
+mod field;
 mod heap;
 mod reports;
 mod trace;
@@ -44,7 +45,7 @@ fn contents(is_changed: bool) -> Vec<(String, Vec<u8>)> {
         .into_iter()
         .zip(1..)
         .map(|(report, number)| (format!("reports/anr-{number}.txt"), report.into()));
-    texts.chain(dumps).chain(traces).chain(reports).collect()
+    texts.chain(dumps).chain(traces).chain(reports).chain(field::files(text("evidence/anr.txt"))).collect()
 }
 
 #[cfg(test)]
@@ -66,11 +67,24 @@ pub fn write(root: &Path, is_changed: bool) -> Result<Vec<PathBuf>> {
     store(root, files)
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Story {
+    /// One ANR, with heap dumps and traces.
+    Freeze,
+    /// A week's pull, of two releases.
+    Releases,
+}
+
 /// The demo as an investigation, with the engine and the notes of `base`.
-pub fn request(base: &Request) -> Result<Request> {
+pub fn request(base: &Request, story: Story) -> Result<Request> {
     let open = |root: PathBuf| {
         let mut request = base.elsewhere(root);
-        request.add(&refresh(&request.root)?, Keeping::Recent)?;
+        let mut paths = refresh(&request.root)?;
+        if story == Story::Releases {
+            paths = vec![request.root.join(field::FOLDER)];
+            request.compared.baseline = Some(field::BASELINE.to_owned());
+        }
+        request.add(&paths, Keeping::Recent)?;
         // It is always on offer, so it is no recent investigation.
         Ok(Request { named: Vec::new(), ..request })
     };

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
+use super::POLL;
 use super::child::{Finished, Running};
-use super::{POLL, pause};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::text::listing;
@@ -97,7 +97,7 @@ impl Adb {
             if !["connecting", "authorizing"].contains(&chosen.state.as_str()) {
                 break;
             }
-            pause(POLL, progress)?;
+            progress.pause(POLL)?;
             chosen = among(self.attached(progress)?, serial)?;
         }
         chosen.obstacle().map_or(Ok(chosen), Err)

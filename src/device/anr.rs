@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use super::dropbox::{self, Entry, Event, TraceFile};
 use super::folder::stamp;
 use super::recording::Recording;
-use super::{Capture, POLL, Phone, ProcessName, Saved, pause};
+use super::{Capture, POLL, Phone, ProcessName, Saved};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::base::text::counted;
@@ -105,10 +105,10 @@ impl Capture {
             if recording.as_ref().is_some_and(Recording::is_near_its_end) {
                 recording = start()?;
             }
-            pause(POLL, progress)?;
+            progress.pause(POLL)?;
         };
         let trace = recording.map(|recording| {
-            pause(AFTERMATH, progress)?;
+            progress.pause(AFTERMATH)?;
             recording.stop(progress)?;
             self.save_trace(recording, &format!("anr-{}", self.phone.stamp), progress)
         });
@@ -144,7 +144,7 @@ impl Capture {
                 announce_cut(usize::from(entry.is_cut() && whole.is_none()), progress);
                 return self.save_entry(entry, whole);
             }
-            pause(POLL, progress)?;
+            progress.pause(POLL)?;
         }
         let Some(file) = file else {
             let cause = format!(

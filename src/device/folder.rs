@@ -42,8 +42,7 @@ impl Folder {
 
     /// A new one for each capture, where git does not look. Evidence holds people's data.
     pub fn under(root: &Path, stamp: &str) -> Result<Self> {
-        let own = root.strip_prefix(".").unwrap_or(root).join(".defrost");
-        files::create_ignored_folder(&own).map_err(|error| Error::writing(own.display(), &error))?;
+        let own = files::own_folder(root)?;
         let names = (1..).map(|number| own.join("captures").join(numbered(stamp, number)));
         Self::create(names.into_iter().find(|path| !path.exists()).unwrap_or_default())
     }

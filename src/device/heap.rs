@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::leftovers::Leftover;
 use super::phone::{Reply, Stall, line};
-use super::{Capture, POLL, Phone, ProcessName, Saved, pause};
+use super::{Capture, POLL, Phone, ProcessName, Saved};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::units;
@@ -89,7 +89,7 @@ fn dump(phone: &Phone, series: &Series, path: &str, progress: &Progress) -> Resu
     let mut stall = Stall::new();
     loop {
         match &mut am {
-            None => pause(POLL / 2, progress)?,
+            None => progress.pause(POLL / 2)?,
             Some(running) => {
                 if let Some(finished) = running.wait(POLL / 2, progress)? {
                     check_accepted(phone, series, &phone.reply(finished)?, progress)?;

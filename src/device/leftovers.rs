@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::Phone;
 use super::phone::line;
-use super::{Phone, pause};
 use crate::base::error::Result;
 use crate::base::files;
 use crate::base::progress::Progress;
@@ -103,7 +103,7 @@ impl Phone {
             if started.elapsed() > LONGEST_STOP {
                 return Err(self.error(format!("perfetto (pid {pid}) does not stop"), "Restart the phone."));
             }
-            pause(Duration::from_millis(100), progress)?;
+            progress.pause(Duration::from_millis(100))?;
         }
         Ok(())
     }

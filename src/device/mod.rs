@@ -18,7 +18,7 @@ mod runner;
 mod threads;
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 pub use adb::{Adb, Attached, HOW_TO_ATTACH};
 pub use anr::AnrWatch;
@@ -27,9 +27,6 @@ pub use folder::{Folder, Saved};
 pub use heap::Series;
 pub use phone::Phone;
 pub use runner::Runner;
-
-use crate::base::error::Result;
-use crate::base::progress::Progress;
 
 /// Between two questions to the phone. Asking more often would show in a trace.
 const POLL: Duration = Duration::from_millis(500);
@@ -48,14 +45,4 @@ pub struct Access {
     pub serial: Option<String>,
     /// Where a run notes what it has on the phone.
     pub data_folder: Option<PathBuf>,
-}
-
-/// Sleeps, unless it is cancelled.
-pub fn pause(length: Duration, progress: &Progress) -> Result<()> {
-    let started = Instant::now();
-    while let Some(left) = length.checked_sub(started.elapsed()) {
-        progress.check()?;
-        std::thread::sleep(left.min(Duration::from_millis(20)));
-    }
-    progress.check()
 }

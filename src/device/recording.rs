@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use super::adb::DEADLINE;
 use super::leftovers::Leftover;
 use super::phone::line;
-use super::{Capture, POLL, Phone, ProcessName, Saved, pause};
+use super::{Capture, POLL, Phone, ProcessName, Saved};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::input::Kind;
@@ -89,7 +89,7 @@ impl<'a> Recording<'a> {
             }
             let seconds = self.started.elapsed().min(self.length).as_secs();
             progress.step(&format!("Recording, {seconds} of {} s", self.length.as_secs()))?;
-            pause(POLL, progress)?;
+            progress.pause(POLL)?;
         }
         Ok(())
     }

@@ -5,7 +5,7 @@
 use std::time::{Duration, Instant};
 
 use super::phone::line;
-use super::{Capture, POLL, ProcessName, Saved, pause};
+use super::{Capture, POLL, ProcessName, Saved};
 use crate::base::error::Result;
 use crate::base::progress::Progress;
 use crate::input::Kind;
@@ -33,7 +33,7 @@ impl Capture {
         }
         let started = Instant::now();
         while started.elapsed() < LONGEST_DUMP {
-            pause(POLL, progress)?;
+            progress.pause(POLL)?;
             let file =
                 phone.newest_trace_file(progress)?.filter(|it| it.pid() == Some(pid) && Some(it) != before.as_ref());
             if let Some((file, threads)) = file.as_ref().and_then(|file| Some((file, file.first_process()?))) {

@@ -8,7 +8,7 @@ use crate::input::Kind;
 impl Request {
     /// A flag goes before adb's own variable, and that before the config.
     pub fn access(&self, serial: Option<&str>) -> Result<Access> {
-        let variable = std::env::var("ANDROID_SERIAL").ok().filter(|serial| !serial.is_empty());
+        let variable = crate::base::variable("ANDROID_SERIAL");
         Ok(Access {
             adb: self.config.adb.clone(),
             serial: serial.map(str::to_owned).or(variable).or(self.config.runner()?.device),

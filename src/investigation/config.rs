@@ -23,11 +23,15 @@ use crate::trace::scope::Anchors;
 pub struct Config {
     /// The files that were read, weakest first.
     pub files: Vec<PathBuf>,
-    package: Option<String>,
+    pub package: Option<String>,
     /// That of the debug build, where it has a suffix.
     pub debug_package: Option<String>,
     process: Option<String>,
     pub mapping: Option<PathBuf>,
+    /// The app in each console. No address is among them, so a checkout cannot say where a token goes.
+    pub firebase_app: Option<String>,
+    pub sentry_org: Option<String>,
+    pub sentry_project: Option<String>,
     /// How releases are tagged, with `{version}` and `{code}`.
     pub tags: Vec<String>,
     /// Folders and globs in which `mark` may write. Empty allows all.
@@ -93,6 +97,9 @@ struct Project {
     process: Option<String>,
     mapping: Option<String>,
     tag: Option<Patterns>,
+    firebase_app: Option<String>,
+    sentry_org: Option<String>,
+    sentry_project: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -221,6 +228,9 @@ impl Config {
         set(&mut self.package, project.package);
         set(&mut self.debug_package, project.debug_package);
         set(&mut self.process, project.process);
+        set(&mut self.firebase_app, project.firebase_app);
+        set(&mut self.sentry_org, project.sentry_org);
+        set(&mut self.sentry_project, project.sentry_project);
         if let Value::Mapping(runner) = layer.runner {
             self.runner.extend(runner);
             self.runner_file.clone_from(&path);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::Request;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
-use crate::device::{self, AnrWatch, App, Capture, Folder, Phone, ProcessName, Saved, Series};
+use crate::device::{AnrWatch, App, Capture, Folder, Phone, ProcessName, Saved, Series};
 use crate::heap::meminfo::{self, Meminfo};
 
 const BETWEEN_READINGS: Duration = Duration::from_secs(1);
@@ -73,7 +73,7 @@ impl Live {
         };
         loop {
             tell(read().map_or_else(LiveNews::Lost, LiveNews::Memory));
-            if device::pause(BETWEEN_READINGS, progress).is_err() {
+            if progress.pause(BETWEEN_READINGS).is_err() {
                 return;
             }
         }
@@ -91,7 +91,7 @@ impl Live {
                 tell(LiveNews::Froze);
                 tell(LiveNews::Anr(self.capture.anr_of(&event, watch, progress)));
             }
-            if device::pause(BETWEEN_READINGS, progress).is_err() {
+            if progress.pause(BETWEEN_READINGS).is_err() {
                 return;
             }
         }

@@ -15,6 +15,7 @@ pub mod outputs;
 mod request;
 mod task;
 mod topics;
+pub mod triage;
 pub mod trust;
 
 use std::collections::{BTreeMap, HashMap};
@@ -34,7 +35,7 @@ use crate::base::error::Error;
 use crate::base::text::{Prose, counted, lit, prose};
 use crate::heap::holdings::Holdings;
 use crate::input::Kind;
-use crate::investigation::notes::{Note, Notes};
+use crate::investigation::notes::{Keeper, Note, Notes};
 use crate::report::anr::AnrReport;
 use crate::report::finding::{Finding, FindingKey, Rank, Target};
 use crate::report::group::GroupReport;
@@ -64,8 +65,8 @@ pub struct Investigation {
     pub joins: Arc<Joins>,
     /// Each file's SHA-256.
     pub hashes: HashMap<PathBuf, String>,
-    /// By SHA-256. Evidence whose notes could not be read is absent.
-    pub notes: BTreeMap<String, Notes>,
+    /// A keeper whose notes could not be read is absent.
+    pub notes: BTreeMap<Keeper, Notes>,
     /// Evidence that could not be read.
     pub problems: Vec<Error>,
     pub cache: Cache,
@@ -102,8 +103,9 @@ pub enum Update {
     Heap(Arc<HeapReport>),
     Leaks(Arc<Leaks>),
     Traces(Arc<Traces>),
-    /// A file, its SHA-256 and the notes kept under that, if they could be read.
-    Hashed(PathBuf, String, Option<Notes>),
+    /// A file, and its SHA-256.
+    Hashed(PathBuf, String),
+    Notes(Keeper, Notes),
     Problem(Error),
 }
 
@@ -146,13 +148,8 @@ impl Investigation {
             Update::Leaks(leaks) => self.leaks = Some(leaks),
             Update::Traces(traces) => self.traces = Some(traces),
             Update::Problem(error) => self.problems.push(error),
-            Update::Hashed(path, sha256, notes) => {
-                if let Some(notes) = notes {
-                    self.notes.insert(sha256.clone(), notes);
-                }
-                self.hashes.insert(path, sha256);
-                return;
-            }
+            Update::Hashed(path, sha256) => return drop(self.hashes.insert(path, sha256)),
+            Update::Notes(keeper, notes) => return drop(self.notes.insert(keeper, notes)),
         }
         self.joins = Arc::new(Joins::of(self));
     }
@@ -171,7 +168,7 @@ impl Investigation {
         }
         // Each is found again if it still holds, and a notes file is read again only when its evidence is hashed.
         self.problems.clear();
-        self.hashes.retain(|_, sha256| self.notes.contains_key(sha256));
+        self.hashes.retain(|_, sha256| self.notes.contains_key(&Keeper::Evidence(sha256.clone())));
     }
 
     pub fn anr(&self) -> Option<&AnrReport> {
@@ -192,10 +189,12 @@ impl Investigation {
 
     /// The groups, when the evidence is a pile of reports rather than one story told a few times.
     pub fn leading_groups(&self) -> Option<&GroupReport> {
-        let mut members = self.groups.as_ref()?.members();
-        let first = members.next()?;
-        let is_pile = |report: &&GroupReport| report.groups.len() > 1 || report.total > 3;
-        self.groups.as_deref().filter(is_pile).filter(|_| members.any(|member| member.path != first.path))
+        let report = self.groups.as_deref()?;
+        let first = report.members().next()?;
+        let is_many = report.groups.len() > 1 || report.total > 3;
+        let is_of_several_files = report.members().any(|member| member.path != first.path);
+        let is_from_a_console = report.total > 1 && first.issue().is_some();
+        ((is_many && is_of_several_files) || is_from_a_console || report.comparison.is_some()).then_some(report)
     }
 
     /// The most important first.

@@ -7,7 +7,9 @@ use super::Evidence;
 use super::copies::{Copy, Keeping};
 use super::gather::{self, Found};
 use super::offers::Opened;
+use super::triage::TriageFile;
 use super::trust::{Program, Setting};
+use crate::anr::group::Compared;
 use crate::anr::scene::Choice;
 use crate::anr::{self};
 use crate::base::error::{Error, Result};
@@ -46,7 +48,7 @@ impl EngineFlags {
     /// A flag goes before a variable, and that before the config.
     fn choose(&self, tools: &Tools) -> Engine {
         let flagged = self.tp_binary.clone().map(Custom::flagged);
-        let mirror = std::env::var("DEFROST_TP_MIRROR").ok().filter(|mirror| !mirror.is_empty());
+        let mirror = crate::base::variable("DEFROST_TP_MIRROR");
         let binary = Binary {
             custom: flagged.or_else(|| tools.tp_binary.clone()),
             mirror: mirror.or_else(|| tools.tp_mirror.clone()),
@@ -66,6 +68,7 @@ pub struct Request {
     pub engine_flags: EngineFlags,
     pub config: Config,
     pub choice: Choice,
+    pub compared: Compared,
     pub rev: Wanted,
     pub no_blame: bool,
     pub mapping: Option<PathBuf>,
@@ -128,6 +131,10 @@ impl Request {
                 self.engine = self.engine_flags.choose(&config.tools);
             }
         }
+    }
+
+    pub fn triage_file(&self) -> TriageFile {
+        TriageFile { root: self.root.clone() }
     }
 
     /// The process to read in a trace or a meminfo. A report says itself which process froze.

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::loader::{HeapOptions, LeakOptions, Loader, TraceOptions};
-use super::{Investigation, Request, Update};
+use super::notes::{Keeper, version_1};
+use super::{Freeze, Investigation, Request, Update};
 use crate::anr;
 use crate::anr::scene::Choice;
 use crate::base::error::{Error, Result};
@@ -111,19 +112,64 @@ impl<'a> Task<'a> {
         self.progress.step(&format!("Reading {}", input::file_name(path)))?;
         let choice = self.known.freeze.as_ref().map_or(&self.request.choice, |open| &open.choice).clone();
         self.open_report(path, &choice)?;
-        if self.known.anr().is_some_and(|report| report.entries > 1) {
-            self.publish(Update::Groups(Arc::new(self.loader.groups()?)));
+        if self.known.anr().is_some_and(|report| report.entries > 1) || self.request.compared.baseline.is_some() {
+            self.publish_groups(self.loader.groups()?);
         }
         Ok(())
     }
 
+    fn publish_groups(&mut self, mut groups: GroupReport) -> Arc<GroupReport> {
+        if let Some(earlier) = &self.known.groups {
+            groups.keep_lines_of(earlier);
+        }
+        let groups = Arc::new(groups);
+        self.publish(Update::Groups(groups.clone()));
+        self.read_notes(Keeper::Groups(self.request.root.clone()));
+        for (sha256, notes) in self.request.store.all() {
+            if version_1::names_a_group(&notes, &groups) {
+                self.publish(Update::Notes(Keeper::Evidence(sha256), notes));
+            }
+        }
+        groups
+    }
+
+    /// For one group's ticket: its example takes the open report's place, unless that is in the group. Nobody is told.
+    pub fn turn_to_group(&mut self, fingerprint: &str) -> Result<()> {
+        let groups = match self.known.groups.clone() {
+            Some(groups) => groups,
+            None => self.publish_groups(self.loader.groups()?),
+        };
+        let group = groups.group_with(fingerprint).ok_or_else(|| {
+            Error::new(
+                format!("no report has the fingerprint {fingerprint}"),
+                "`defrost group` lists those that there are.",
+            )
+        })?;
+        let is_in_it = |open: &&Arc<Freeze>| group.members.iter().any(|it| it.is(&open.path, open.report.entry));
+        let (path, choice) = match self.known.freeze.as_ref().filter(is_in_it) {
+            Some(open) => (open.path.clone(), open.choice.clone()),
+            None => (group.example.path.clone(), group.example.choice()),
+        };
+        self.known.apply(Update::Freeze(Arc::new(self.loader.freeze(&path, &choice)?)));
+        self.hash(&path)
+    }
+
+    /// The workbench goes on without a comparison that cannot be made. A command must not.
+    pub fn check_baseline(&self) -> Result<()> {
+        let is_compared = self.known.groups.as_ref().is_some_and(|groups| groups.comparison.is_some());
+        if self.request.compared.baseline.is_none() || is_compared {
+            return Ok(());
+        }
+        Loader::new(self.request, &Progress::silent()).groups().map(drop)
+    }
+
     fn several_reports(&mut self, paths: &[PathBuf]) -> Result<()> {
-        let groups = Arc::new(self.loader.groups()?);
-        let Some(example) = groups.members().next() else {
+        let groups = self.loader.groups()?;
+        let Some(example) = groups.leading(1).first().map(|(_, group)| group.example.clone()) else {
             let cause = format!("none of the {} holds an ANR", counted(paths.len(), "text file"));
             return Err(Error::new(cause, anr::HOW_TO_GET_STACKS).in_file(input::name_of(&paths[0])));
         };
-        self.publish(Update::Groups(groups.clone()));
+        let groups = self.publish_groups(groups);
         if let Some(added) = groups.members().find(|member| Some(&member.path) == self.request.added.as_ref()) {
             return self.open_report(&added.path, &added.choice());
         }
@@ -136,7 +182,7 @@ impl<'a> Task<'a> {
         self.open_chosen(&example.path, &groups)
     }
 
-    /// `--entry` and `--process` apply to the largest group's example, or else to the next file that has them.
+    /// `--entry` and `--process` apply to the first group's example, or else to the next file that has them.
     fn open_chosen(&mut self, example: &Path, groups: &GroupReport) -> Result<()> {
         let choice = &self.request.choice;
         let Err(refusal) = self.open_report(example, choice) else { return Ok(()) };
@@ -237,14 +283,15 @@ impl<'a> Task<'a> {
         }
         self.progress.step(&format!("Hashing {}", input::file_name(path)))?;
         let sha256 = input::sha256(path, self.progress)?;
-        let notes = match self.request.store.read(&sha256) {
-            Ok(notes) => Some(notes),
-            Err(error) => {
-                self.fail(error);
-                None
-            }
-        };
-        self.publish(Update::Hashed(path.to_owned(), sha256, notes));
+        self.read_notes(Keeper::Evidence(sha256.clone()));
+        self.publish(Update::Hashed(path.to_owned(), sha256));
         Ok(())
+    }
+
+    fn read_notes(&mut self, keeper: Keeper) {
+        match self.request.store.read(&keeper) {
+            Ok(notes) => self.publish(Update::Notes(keeper, notes)),
+            Err(error) => self.fail(error),
+        }
     }
 }

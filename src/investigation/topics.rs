@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use super::Investigation;
-use super::notes::{Note, Topic, version_1};
+use super::notes::{self, Keeper, Note, Topic, version_1};
 use crate::code::names;
 use crate::heap::leaks::reference::FieldName;
 use crate::report::finding::{Finding, FindingKey, Target};
 
 impl Investigation {
-    /// For a thread or a class.
+    /// For a thread, a class or a group.
     pub fn topic(&self, target: &Target) -> Option<Topic> {
         let (key, about) = match *target {
             Target::Thread { thread, .. } => {
@@ -23,25 +23,35 @@ impl Investigation {
                 let name = &self.heap.as_ref()?.classes.get(class)?.class_name;
                 (format!("class/{name}"), format!("class {name}"))
             }
+            Target::Group(group) => return self.topic_of_group(group),
             _ => return None,
         };
         self.topic_under(key, about, target)
     }
 
     pub fn topic_of_finding(&self, finding: &Finding) -> Option<Topic> {
-        let mut topic = self.topic_under(finding.key.to_string(), finding.title.plain(), &finding.target)?;
-        if let Target::Group(group) = finding.target
-            && let Some(notes) = self.notes.get(&topic.sha256)
-            && let Some(key) = version_1::key_of_group(notes, self.groups.as_ref()?, group)
-        {
-            topic.key = key.to_owned();
+        if let Target::Group(group) = finding.target {
+            return self.topic_of_group(group);
         }
+        let topic = self.topic_under(finding.key.to_string(), finding.title.plain(), &finding.target)?;
         if let Target::Suspect(suspect) = finding.target
             && self.note(&topic).is_none()
         {
             return self.under_another_holder(suspect, finding).or(Some(topic));
         }
         Some(topic)
+    }
+
+    fn topic_of_group(&self, group: usize) -> Option<Topic> {
+        let report = self.groups.as_ref()?;
+        let group = report.groups.get(group)?;
+        let topic =
+            |keeper: &Keeper, key: String| Topic { keeper: keeper.clone(), key, about: report.headline(group).plain() };
+        let titled = |(keeper, notes)| Some(topic(keeper, version_1::key_of_group(notes, report, group)?.to_owned()));
+        let key = FindingKey::Group { fingerprint: group.fingerprint.clone() };
+        let in_the_triage_file =
+            || Some(topic(self.notes.keys().find(|it| matches!(it, Keeper::Groups(_)))?, key.to_string()));
+        self.notes.iter().find_map(titled).or_else(in_the_triage_file)
     }
 
     /// Earlier releases blamed other fields of a path, or none, and a note is stored under the holder's name.
@@ -59,20 +69,50 @@ impl Investigation {
     }
 
     pub fn note(&self, topic: &Topic) -> Option<&Note> {
-        self.notes.get(&topic.sha256)?.get(&topic.key)
+        self.notes.get(&topic.keeper)?.get(&topic.key)
     }
 
+    /// The triage file also has notes on groups that this evidence lacks. An earlier note on a group is listed once.
     pub fn all_notes(&self) -> impl Iterator<Item = &Note> {
-        self.notes.values().flat_map(|notes| notes.values())
+        self.notes.iter().flat_map(move |(keeper, notes)| {
+            let is_listed = move |key: &str| {
+                let Some(fingerprint) = notes::fingerprint_in(key) else { return true };
+                let is_here = self.groups.as_ref().is_some_and(|report| report.group_with(fingerprint).is_some());
+                is_here == matches!(keeper, Keeper::Groups(_))
+            };
+            notes.iter().filter(move |(key, _)| is_listed(key)).map(|(_, note)| note)
+        })
+    }
+
+    /// Those on one group and on the report that is open, which is its example.
+    pub fn notes_of_group(&self, fingerprint: &str) -> Vec<&Note> {
+        let Some(report) = &self.groups else { return Vec::new() };
+        let Some(group) = report.group_with(fingerprint) else { return Vec::new() };
+        let example = self.freeze.as_ref().and_then(|freeze| self.keeper_of(&freeze.path));
+        let mut found = Vec::new();
+        for (keeper, notes) in &self.notes {
+            let titled = version_1::key_of_group(notes, report, group);
+            let is_wanted = |key: &str| match notes::fingerprint_in(key) {
+                Some(fingerprint) => matches!(keeper, Keeper::Groups(_)) && group.has(fingerprint),
+                None if version_1::is_of_a_group(key) => titled == Some(key),
+                None => Some(keeper) == example.as_ref(),
+            };
+            found.extend(notes.iter().filter(|(key, _)| is_wanted(key)).map(|(_, note)| note));
+        }
+        found
+    }
+
+    fn keeper_of(&self, path: &Path) -> Option<Keeper> {
+        self.hashes.get(path).cloned().map(Keeper::Evidence)
     }
 
     /// A note stays with the file that has it, so a dump that is added later does not take the heap's notes away.
     fn topic_under(&self, key: String, about: String, target: &Target) -> Option<Topic> {
         let keepers = self.keepers(target);
-        let has_it = |sha256: &&String| self.notes.get(*sha256).is_some_and(|notes| notes.contains_key(&key));
-        let present = keepers.iter().filter_map(|path| self.hashes.get(*path)).find(has_it);
-        let sha256 = present.or(self.hashes.get(*keepers.first()?))?.clone();
-        Some(Topic { sha256, key, about })
+        let has_it = |keeper: &Keeper| self.notes.get(keeper).is_some_and(|notes| notes.contains_key(&key));
+        let present = keepers.iter().filter_map(|path| self.keeper_of(path)).find(has_it);
+        let keeper = present.or_else(|| self.keeper_of(keepers.first()?))?;
+        Some(Topic { keeper, key, about })
     }
 
     /// The files that can keep a note on this, the one for a new note first: the report for its own parts, the last

@@ -1,5 +1,7 @@
 //! A report as headings, sentences and tables, before any syntax.
 
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
+
 use crate::base::text::{Prose, counted, lit, prose};
 
 #[derive(Clone, Debug, Default)]
@@ -32,6 +34,12 @@ pub enum Block {
         language: &'static str,
         lines: Vec<String>,
     },
+}
+
+impl Block {
+    pub fn quote(text: &str) -> Self {
+        Self::Quote(text.trim_end().lines().map(str::to_owned).collect())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -117,4 +125,14 @@ pub fn code(text: impl std::fmt::Display) -> Prose {
 /// The line that counts what a list left out.
 pub fn more(count: usize, shown: usize, noun: &str) -> Option<Prose> {
     (count > shown).then(|| prose!("And {}. The JSON has them all.", counted(count - shown, &format!("more {noun}"))))
+}
+
+/// For markdown only. An address that is no web page's stays text.
+pub fn link(label: impl std::fmt::Display, address: Option<&str>) -> Prose {
+    const ENDS_A_LINK: &AsciiSet =
+        &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'"').add(b'`').add(b'\\').add(b'|');
+    match address.filter(|address| address.starts_with("https://") || address.starts_with("http://")) {
+        Some(address) => prose!("[{label}]({})", utf8_percent_encode(address, ENDS_A_LINK)),
+        None => prose!("{label}"),
+    }
 }

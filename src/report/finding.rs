@@ -49,6 +49,7 @@ pub enum FindingKey {
     Group {
         fingerprint: String,
     },
+    AllGroups,
     UnreadReports,
     /// `Class.field` and the held class, without their packages.
     Leak {
@@ -87,6 +88,7 @@ impl fmt::Display for FindingKey {
             Self::AnrFacts => f.write_str("anr/facts"),
             Self::AnrLimits => f.write_str("anr/limits"),
             Self::Group { fingerprint } => write!(f, "group/{fingerprint}"),
+            Self::AllGroups => f.write_str("groups"),
             Self::UnreadReports => f.write_str("unread-reports"),
             Self::Leak { holder, class } => write!(f, "leak/{}/{class}", holder.as_deref().unwrap_or_default()),
             Self::NoLeak => f.write_str("no-leak"),

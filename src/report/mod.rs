@@ -13,6 +13,7 @@ pub mod markdown;
 pub mod native;
 pub mod objects;
 pub mod trace;
+pub mod triage;
 
 /// The `schema` of every JSON document. Keys may be added under one number, never changed or removed.
 pub const SCHEMA: u32 = 1;

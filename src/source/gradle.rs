@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use crate::base::files;
 use crate::base::files::last_part;
+use crate::base::json::{list, text};
 use crate::base::text::pattern;
 use crate::input;
 
@@ -105,15 +106,27 @@ fn mapping(module: &Path, script: &str) -> Option<std::path::PathBuf> {
 }
 
 fn firebase_app(module: &Path, package: &str) -> Option<String> {
+    firebase_apps(module).into_iter().find(|(its, _)| its == package).map(|(_, id)| id)
+}
+
+/// That of this package in any module. With no package, the only one that there is.
+pub fn firebase_app_under(root: &Path, package: Option<&str>) -> Option<String> {
+    let mut apps = input::modules(root).flat_map(|module| firebase_apps(&module));
+    let (_, first) = apps.find(|(its, _)| package.is_none_or(|package| its == package))?;
+    (package.is_some() || apps.all(|(_, id)| id == first)).then_some(first)
+}
+
+/// Each package in a module's google-services.json files, and its id.
+fn firebase_apps(module: &Path) -> Vec<(String, String)> {
     let source_sets = module.join("src").read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
     let mut folders: Vec<_> = source_sets.chain([module.to_owned()]).collect();
     folders.sort();
-    folders.iter().find_map(|folder| {
-        let services = json(&folder.join("google-services.json"))?;
-        let mut clients = services["client"].as_array()?.iter().map(|client| &client["client_info"]);
-        let ours = clients.find(|info| info["android_client_info"]["package_name"] == package)?;
-        ours["mobilesdk_app_id"].as_str().map(str::to_owned)
-    })
+    let app = |client: &Value| {
+        let info = &client["client_info"];
+        text(&info["android_client_info"], &["package_name"]).zip(text(info, &["mobilesdk_app_id"]))
+    };
+    let services = folders.iter().filter_map(|folder| json(&folder.join("google-services.json")));
+    services.flat_map(|services| list(&services["client"]).iter().filter_map(app).collect::<Vec<_>>()).collect()
 }
 
 fn without_comments(script: &str) -> Cow<'_, str> {

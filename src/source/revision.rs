@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::git::{self, Repository};
 use crate::base::error::Result;
 use crate::base::text::{Prose, listing, lit, prose};
+use crate::code::version::name_and_code;
 
 const TAG_PATTERNS: [&str; 3] = ["v{version}", "{version}", "release/{version}"];
 
@@ -125,15 +126,6 @@ pub fn of_version(version: &str, tags: &[Label], configured: &[String]) -> Resul
             lit(name)
         )),
     }
-}
-
-/// From `4.1.2 (412)`, `412 (4.1.2)`, `4.1.2+412`, `v4.1.2` or `412`.
-fn name_and_code(version: &str) -> (&str, Option<&str>) {
-    let is_code = |part: &&str| part.bytes().all(|byte| byte.is_ascii_digit());
-    let parts = || version.split([' ', '(', ')', '+']).filter(|part| !part.is_empty());
-    let name = parts().find(|part| !is_code(part)).or(parts().next()).unwrap_or_default();
-    let bare = name.strip_prefix('v').filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()));
-    (bare.unwrap_or(name), parts().rfind(is_code))
 }
 
 #[cfg(test)]

@@ -3,6 +3,7 @@
 use crate::anr::verdict::FrameRole;
 use crate::base::text::{Prose, lit, prose};
 use crate::investigation::{Investigation, Request};
+use crate::report::anr::AnrReport;
 use crate::report::document::Section;
 use crate::source::{Language, Place, Workspace};
 
@@ -19,10 +20,15 @@ struct Excerpt {
 }
 
 /// The app's lines that the verdict names, those of its guesses, and that of the first leak's holder.
-pub fn section(investigation: &Investigation, request: &Request) -> Section {
+pub fn section(
+    report: Option<&AnrReport>,
+    holder: Option<&Place>,
+    investigation: &Investigation,
+    request: &Request,
+) -> Section {
     let mut section = Section::new("Source");
     let Some(sources) = &investigation.sources else { return section };
-    let mut excerpts = chosen(investigation);
+    let mut excerpts = chosen(report, holder);
     if !request.no_blame {
         sources.workspace.add_blame(excerpts.iter_mut().map(|it| &mut it.place).filter(|place| place.blame.is_none()));
     }
@@ -32,14 +38,14 @@ pub fn section(investigation: &Investigation, request: &Request) -> Section {
     section
 }
 
-fn chosen(investigation: &Investigation) -> Vec<Excerpt> {
+fn chosen(report: Option<&AnrReport>, holder: Option<&Place>) -> Vec<Excerpt> {
     let mut excerpts: Vec<Excerpt> = Vec::new();
     let mut add = |who: Prose, verb, place: &Place| {
         if excerpts.iter().all(|known| known.place.spot() != place.spot()) {
             excerpts.push(Excerpt { who, verb, place: place.clone() });
         }
     };
-    if let Some(report) = investigation.anr() {
+    if let Some(report) = report {
         let named = report.verdict.frames.iter().map(|named| (&report.all[named.thread.0], Some(named.at), named.role));
         let guessed = report.other_ends.iter().map(|thread| (thread, thread.line_to_change(), FrameRole::Site));
         let placed = named.chain(guessed).filter_map(|(thread, at, role)| {
@@ -58,8 +64,7 @@ fn chosen(investigation: &Investigation) -> Vec<Excerpt> {
             add(lit(&thread.name).into(), verb, place);
         }
     }
-    let suspect = investigation.leaks.as_ref().and_then(|leaks| leaks.report.suspects.first());
-    if let Some(place) = suspect.and_then(|suspect| suspect.held.place.as_ref()) {
+    if let Some(place) = holder {
         add("The first suspect's holder".into(), "is at", place);
     }
     excerpts

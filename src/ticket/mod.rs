@@ -32,8 +32,9 @@ pub struct Part {
 }
 
 impl Ticket {
-    /// Reads source lines, and asks git about the checkout.
-    pub fn of(investigation: &Investigation, request: &Request) -> Self {
+    /// Of all the evidence, or of the group with this fingerprint, whose example is then the open report. It reads
+    /// source lines, and asks git about the checkout.
+    pub fn of(investigation: &Investigation, request: &Request, fingerprint: Option<&str>) -> Self {
         let custom = request.engine.binary.custom.as_ref().map(|custom| &custom.path);
         let paths = request.evidence.iter().map(|evidence| &evidence.path).chain(custom);
         let short_names: HashMap<_, _> = paths.map(|path| (input::name_of(path), input::file_name(path))).collect();
@@ -41,12 +42,12 @@ impl Ticket {
             section.blocks = section.blocks.into_iter().map(|block| for_others(block, &short_names)).collect();
             Part { section, is_chosen: true, is_vital }
         };
-        let parts = parts::all(investigation, request)
-            .into_iter()
-            .filter(|(section, _)| !section.blocks.is_empty())
-            .map(part)
-            .collect();
-        let title = investigation.findings().first().map(|finding| finding.title.clone()).unwrap_or_default();
+        let groups = investigation.groups.as_deref();
+        let (title, parts) = match groups.and_then(|all| Some((all, all.group_with(fingerprint?)?))) {
+            Some((all, group)) => (group.summary.clone(), parts::of_group(investigation, request, all, group)),
+            None => (title_of_all(investigation), parts::all(investigation, request)),
+        };
+        let parts = parts.into_iter().filter(|(section, _)| !section.blocks.is_empty()).map(part).collect();
         Self {
             title: if title.plain().len() > LONGEST_TITLE {
                 lit(title.plain().chars().take(LONGEST_TITLE).collect::<String>()).into()
@@ -79,6 +80,13 @@ impl Ticket {
                 None => return text,
             }
         }
+    }
+}
+
+fn title_of_all(investigation: &Investigation) -> Prose {
+    match investigation.leading_groups() {
+        Some(groups) => groups.title(),
+        None => investigation.findings().first().map(|finding| finding.title.clone()).unwrap_or_default(),
     }
 }
 

@@ -35,10 +35,10 @@ actions! {
         NextView "next_view" "view" "Switch to the next view",
         Details "details" "details" "Read all of the selected finding",
         Zoom "zoom" "zoom" "Give the pane the whole screen, or give it back",
-        Mark "mark" "mark" "Mark the finding, thread or class for the ticket",
+        Mark "mark" "mark" "Mark the finding, group, thread or class for the ticket",
         Annotate "annotate" "note" "Write a note on it",
         Jump "jump" "trace/stack" "Jump between a thread's stack and its place on the timeline",
-        Export "export" "ticket" "Preview the ticket, then copy or save it",
+        Export "export" "ticket" "Preview the ticket, or the selected group's, then copy or save it",
         Copy "copy" "copy" "Copy the selection's text",
         CopyTicket "copy_ticket" "copy ticket" "Copy the ticket's markdown",
         Edit "edit" "edit" "Open the source line in your editor",
@@ -79,6 +79,12 @@ actions! {
         Instrument "instrument" "markers" "Plan trace markers for these stacks, and apply them",
         PickProcess "pick_process" "process" "Pick another process or entry of the file",
     }
+    "Groups": {
+        Triage "triage" "triage" "Set the group's status, ticket or fixed-in version, or count it with another",
+        Narrow "narrow" "only" "Show only the groups of a version, an owner, a status or a change",
+        Baseline "baseline" "baseline" "Pick the version that the newest is compared with",
+        ExportAll "export_all" "summary" "Preview the ticket that sums up all the groups",
+    }
     "Trace": {
         ZoomIn "zoom_in" "closer" "Zoom the timeline in",
         ZoomOut "zoom_out" "further" "Zoom the timeline out",
@@ -116,6 +122,10 @@ impl Action {
                 | Self::DumpHeap
                 | Self::DumpThreads
                 | Self::Record
+                | Self::Triage
+                | Self::Narrow
+                | Self::Baseline
+                | Self::ExportAll
         )
     }
 

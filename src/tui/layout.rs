@@ -25,7 +25,7 @@ pub fn panes(state: &State) -> Vec<(Pane, Rect)> {
     let focus = state.here.focus;
     let Rect { width, height, .. } = state.screen;
     let Some(pair) = pair(state).filter(|_| !state.is_zoomed) else { return vec![(focus, area)] };
-    if width >= 120 && height >= 30 {
+    if has_room_for_all(state.screen) {
         grid(state, area)
     } else if width >= 120 && height < 24 {
         pair.into_iter().zip(Layout::horizontal([Fill(1); 2]).areas::<2>(area)).collect()
@@ -34,6 +34,16 @@ pub fn panes(state: &State) -> Vec<(Pane, Rect)> {
     } else {
         vec![(focus, area)]
     }
+}
+
+fn has_room_for_all(screen: Rect) -> bool {
+    screen.width >= 120 && screen.height >= 30
+}
+
+/// A group's facts have a pane of their own.
+fn shows_details(state: &State) -> bool {
+    let is_a_group = state.finding().is_some_and(|finding| matches!(finding.target, Target::Group(_)));
+    !(is_a_group && state.here.view == View::Groups && has_room_for_all(state.screen) && !state.is_zoomed)
 }
 
 /// The focused pane and the one that goes best with it, in their order.
@@ -51,6 +61,7 @@ fn pair(state: &State) -> Option<[Pane; 2]> {
         }
         Pane::Findings => Some([focus, *panes.get(1)?]),
         Pane::Timeline | Pane::Detectors => Some([Pane::Timeline, Pane::Detectors]),
+        Pane::Example | Pane::About => Some([Pane::Groups, focus]),
         Pane::Chain if has_source => Some([focus, Pane::Source]),
         _ => view.inside(focus).map(|inside| [focus, inside]).or(before.map(|before| [before, focus])),
     }
@@ -64,8 +75,13 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
     let has_any_source = state.investigation.anr().is_some_and(|report| !report.places.is_empty());
     let (left, right): (&[Weighted], &[Weighted]) = match state.here.view {
         View::Groups => {
-            return [vec![(Pane::Findings, top)], column(state, &[(Pane::Groups, 2), (Pane::Members, 1)], rest)]
-                .concat();
+            let [top, rest] = Layout::vertical([Length((area.height / 5).min(9)), Fill(1)]).areas(area);
+            let count = state.listings.get(&Pane::Groups).map_or(0, |listing| listing.table.rows.len());
+            let [groups, below] =
+                Layout::vertical([Length((count.min(100) as u16 + 3).min(rest.height / 2)), Fill(1)]).areas(rest);
+            let [left, about] = Layout::horizontal([Fill(1); 2]).areas(below);
+            let left = column(state, &[(Pane::Example, 2), (Pane::Members, 1)], left);
+            return [vec![(Pane::Findings, top), (Pane::Groups, groups), (Pane::About, about)], left].concat();
         }
         View::Device => {
             return [vec![(Pane::Findings, top)], column(state, &[(Pane::Memory, 1), (Pane::Captures, 1)], rest)]
@@ -125,9 +141,10 @@ pub fn parts(state: &State, pane: Pane, area: Rect) -> [Rect; 3] {
     let mut rows = inside(area);
     let mut details = Rect::ZERO;
     let Some(listing) = state.listings.get(&pane) else { return [Rect::ZERO, rows, details] };
-    if pane == Pane::Findings && rows.width >= SIDE_BY_SIDE {
+    let has_details = pane == Pane::Findings && shows_details(state);
+    if has_details && rows.width >= SIDE_BY_SIDE {
         [rows, details] = Layout::horizontal([Fill(1); 2]).areas(rows);
-    } else if pane == Pane::Findings && rows.height >= 8 {
+    } else if has_details && rows.height >= 8 {
         let grid = Grid::new(state, pane, listing, rows.width);
         let needed: usize = listing.order.iter().take(40).map(|&row| grid.lines(row).len()).sum();
         let wanted = state.finding().map_or(0, |finding| {

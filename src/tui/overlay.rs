@@ -6,11 +6,13 @@ use std::path::PathBuf;
 use tui_textarea::{CursorMove, DataCursor, TextArea};
 
 use super::action::Action;
+use super::panes::groups::Only;
 use super::styled::{Styled, styled};
 use super::table::fuzzy;
 use super::theme::Role;
 use super::update::Effect;
 use crate::anr::scene::Choice;
+use crate::anr::triage::Edit;
 use crate::investigation::notes::Topic;
 use crate::investigation::notes::merge::{CURSOR, without_cursor};
 use crate::investigation::trust::Program;
@@ -32,12 +34,24 @@ pub enum Overlay {
 pub enum Command {
     Do(Action),
     OpenReport(PathBuf, Choice),
-    Attach { serial: String, app: String },
+    Attach {
+        serial: String,
+        app: String,
+    },
     UseRevision(Wanted),
     UseTheme(String),
     UseKeymap(String),
     Overwrite(PathBuf),
     ApplyMarkers(Plan),
+    /// These three are about the selected group.
+    Triage(Edit),
+    Ask(Purpose, String),
+    PickSameGroup,
+    /// This fingerprint is a group of its own again.
+    SplitOff(String),
+    /// `None` lists every group again.
+    Narrow(Option<Only>),
+    UseBaseline(Option<String>),
 }
 
 /// A list narrowed by typing.
@@ -93,6 +107,8 @@ pub enum Purpose {
     Title,
     AddFile,
     Find,
+    TicketLink,
+    FixedIn,
 }
 
 impl Prompt {
@@ -106,6 +122,8 @@ impl Prompt {
             Purpose::Sql => "SQL: ",
             Purpose::Find => "Find a class or a string: ",
             Purpose::Title => "Title: ",
+            Purpose::TicketLink => "Ticket: ",
+            Purpose::FixedIn => "Fixed in version: ",
             Purpose::AddFile => "Add a file or folder: ",
             Purpose::SaveAs => "Save the markdown as: ",
         }

@@ -9,11 +9,13 @@ use super::device::Device;
 use super::highlight::SourceText;
 use super::keymap::Keymap;
 use super::overlay::Overlay;
+use super::panes::groups::Narrowing;
 use super::panes::heap::ClassTableOptions;
 use super::panes::{Pane, View};
 use super::table::{Cursor, Listing, Row};
 use super::theme::{Role, Theme};
 use super::timeline::{Lane, Viewport};
+use crate::anr::group::Member;
 use crate::base::error::{Error, Result};
 use crate::device::Attached;
 use crate::heap::explore::list::{ObjectList, Selection};
@@ -27,8 +29,9 @@ use crate::investigation::notes::merge::without_cursor;
 use crate::investigation::offers::Offer;
 use crate::investigation::trust::Program;
 use crate::investigation::{Investigation, Request};
-use crate::report::anr::{FrameView, ThreadView};
+use crate::report::anr::{AnrReport, FrameView, ThreadView};
 use crate::report::finding::Finding;
+use crate::report::group::GroupView;
 use crate::report::trace::query::QueryReport;
 use crate::source::{Blame, Place};
 use crate::ticket::Ticket;
@@ -58,6 +61,7 @@ pub struct Subject {
     pub thread: usize,
     pub frame: Option<usize>,
     pub group: usize,
+    pub member: usize,
     pub class: usize,
     pub path: Option<PathIx>,
     pub holder: Option<Holder>,
@@ -81,6 +85,13 @@ pub struct ShownLine {
     pub line: Option<u32>,
     /// It is the frame's own line, rather than the likeliest one.
     pub is_sure: bool,
+}
+
+/// The report whose stack the Groups view shows.
+pub struct Previewed {
+    pub member: Member,
+    /// `None` while it is being read.
+    pub report: Option<Result<Box<AnrReport>>>,
 }
 
 #[derive(Default)]
@@ -122,7 +133,7 @@ impl Draft {
     }
 
     pub fn is_on(&self, topic: &Topic) -> bool {
-        self.topic.sha256 == topic.sha256 && self.topic.key == topic.key
+        self.topic.keeper == topic.keeper && self.topic.key == topic.key
     }
 }
 
@@ -146,6 +157,8 @@ pub struct State {
     /// For each trace.
     pub lanes: Vec<Vec<Lane>>,
     pub console: Console,
+    pub previewed: Option<Previewed>,
+    pub narrowing: Narrowing,
     pub offers: Vec<Offer>,
     pub phones: Vec<Attached>,
     pub device: Option<Device>,
@@ -200,7 +213,7 @@ impl State {
     pub fn topic(&self, pane: Pane, row: usize) -> Option<Topic> {
         match pane {
             Pane::Findings => self.investigation.topic_of_finding(self.findings.get(row)?),
-            Pane::Threads | Pane::Chain | Pane::Classes => {
+            Pane::Threads | Pane::Chain | Pane::Classes | Pane::Groups => {
                 self.investigation.topic(&self.listings.get(&pane)?.table.rows.get(row)?.target)
             }
             _ => None,
@@ -217,6 +230,10 @@ impl State {
 
     pub fn frame(&self) -> Option<&FrameView> {
         self.thread()?.stack.get(self.here.subject.frame?)
+    }
+
+    pub fn group(&self) -> Option<&GroupView> {
+        self.investigation.groups.as_ref()?.groups.get(self.here.subject.group)
     }
 
     pub fn class(&self) -> Option<&ClassSeries> {

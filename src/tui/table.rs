@@ -52,6 +52,8 @@ pub struct Row {
     pub target: Target,
     /// The selection skips a row that only explains its neighbours.
     pub is_caption: bool,
+    /// It keeps its index, which cursors count by.
+    pub is_hidden: bool,
 }
 
 #[derive(Clone, Default)]
@@ -75,7 +77,7 @@ impl Styled {
 
 impl Row {
     pub fn new(target: Target, cells: impl IntoIterator<Item = impl Into<Cell>>) -> Self {
-        Self { cells: cells.into_iter().map(Into::into).collect(), target, is_caption: false }
+        Self { cells: cells.into_iter().map(Into::into).collect(), target, ..Self::default() }
     }
 
     pub fn caption(text: Styled) -> Self {
@@ -91,6 +93,18 @@ impl Table {
 
     pub fn because(reason: impl Into<String>) -> Self {
         Self { empty: reason.into(), ..Self::default() }
+    }
+
+    pub fn without_empty_columns(mut self) -> Self {
+        for at in (0..self.columns.len()).rev() {
+            if self.columns[at].most.is_some() && self.rows.iter().all(|row| row.cells[at].text.width() == 0) {
+                self.columns.remove(at);
+                for row in &mut self.rows {
+                    row.cells.remove(at);
+                }
+            }
+        }
+        self
     }
 
     pub fn has_header(&self) -> bool {
@@ -145,7 +159,8 @@ impl Listing {
         }
         let rows = &self.table.rows;
         let keeps_all = cursor.filter.is_empty() || self.table.is_searched;
-        self.order = (0..rows.len()).filter(|&row| keeps_all || self.matches(row, &cursor.filter)).collect();
+        let is_shown = |&row: &usize| !rows[row].is_hidden && (keeps_all || self.matches(row, &cursor.filter));
+        self.order = (0..rows.len()).filter(is_shown).collect();
         if let Some((column, descends)) = cursor.sort {
             let compare = |a: &usize, b: &usize| compare(rows[*a].cells.get(column), rows[*b].cells.get(column));
             self.order.sort_by(|a, b| if descends { compare(b, a) } else { compare(a, b) });

@@ -30,6 +30,7 @@ mod phone;
 mod pty;
 mod real_heaps;
 mod released;
+mod releases;
 #[cfg(unix)]
 mod strangers;
 mod support;
@@ -39,3 +40,4 @@ mod symbols;
 mod terminal;
 mod ticket;
 mod trace;
+mod triage;

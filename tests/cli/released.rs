@@ -44,6 +44,7 @@ fn commands_on_the_demo() -> Vec<(&'static str, String)> {
         ("anr", "anr evidence/anr.txt".to_owned()),
         ("anr_retraced", "anr evidence/anr-minified.txt --mapping evidence/mapping.txt".to_owned()),
         ("group", "group reports".to_owned()),
+        ("group_of_releases", "group field --baseline 4.1.1".to_owned()),
         ("mark", "mark --from-anr evidence/anr.txt".to_owned()),
         ("mark_remove", "mark --remove".to_owned()),
         ("heap", format!("heap {HEAPS} --native-context evidence/meminfo.txt")),
@@ -58,6 +59,7 @@ fn commands_on_the_demo() -> Vec<(&'static str, String)> {
         ("compare", "compare before.json after.json".to_owned()),
         ("ticket", "export evidence".to_owned()),
         ("ticket_of_groups", "export reports".to_owned()),
+        ("ticket_of_a_group", "export field --baseline 4.1.1 --group 9f28dfc3cea3f675".to_owned()),
     ]
 }
 
@@ -114,6 +116,9 @@ fn every_released_json_key_is_still_there_with_its_type() {
     commands.push("doctor".to_owned());
     commands.push("init --package com.example.plume".to_owned());
     commands.push("group reports absent".to_owned());
+    commands.push("triage 9f28dfc3cea3f675 --ticket a --fixed-in 4.1 --note b".to_owned());
+    commands.push("triage 304e039f72975605 --same-as 9f28dfc3cea3f675".to_owned());
+    commands.push("group field".to_owned());
     commands.push("query evidence/run-1.perfetto-trace sql --tp-binary engine".to_owned());
     commands.push("mark --from-anr evidence/anr.txt --apply".to_owned());
     commands.push("mark --remove".to_owned());

@@ -59,12 +59,15 @@ impl Sandbox {
         std::fs::read_to_string(self.path(path)).unwrap()
     }
 
-    /// All that the binary sees of the environment. No proxy is among it, and no mirror or adb that exists.
+    /// All that the binary sees of the environment. No proxy is among it, and no mirror, console or adb that exists.
     pub fn environment(&self) -> Vec<(&'static str, std::ffi::OsString)> {
         let mut variables = vec![
             ("TERM", "xterm-256color".into()),
             ("DEFROST_TP_MIRROR", "file:none".into()),
             ("DEFROST_ADB", "no-adb".into()),
+            ("DEFROST_PLAY_URL", "file:none".into()),
+            ("DEFROST_CRASHLYTICS_URL", "file:none".into()),
+            ("SENTRY_URL", "file:none".into()),
         ];
         for name in ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA"] {
             variables.push((name, self.home().into()));

@@ -6,10 +6,14 @@ mod entries;
 mod preamble;
 mod threads;
 
+use super::console::{self, sentry};
 use super::model::Dump;
-use super::{bugreport, commit, paste, sentry};
+use super::{bugreport, commit, paste};
 
 pub fn parse(text: &str) -> Dump {
+    if let Some(dump) = console::parse(text) {
+        return dump;
+    }
     Dump { commits: commit::in_version_control_info(text), ..parse_any_form(text) }
 }
 
@@ -25,7 +29,7 @@ fn parse_any_form(text: &str) -> Dump {
     Dump { mistake: event.mistake.or(dump.mistake), ..dump }
 }
 
-fn parse_plain(text: &str) -> Dump {
+pub(super) fn parse_plain(text: &str) -> Dump {
     let mut reader = entries::Reader::default();
     paste::for_each_line(text, |line| reader.read(line));
     reader.finish()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use crate::anr::group::Sighting;
+use crate::anr::group::Sightings;
 use crate::anr::model::Dump;
 use crate::base::error::Result;
 use crate::code::mapping::Mappings;
@@ -32,7 +32,7 @@ pub(super) struct Retraced {
     pub dump: Shelf<Arc<Dump>>,
     /// These cannot be read again.
     pub piped: Shelf<Arc<Dump>>,
-    pub sightings: Shelf<Vec<Sighting>>,
+    pub sightings: Shelf<Sightings>,
     pub counts: Shelf<Arc<DumpCount>>,
     /// Only the latest series, under its last dump.
     pub holdings: Shelf<Arc<Holdings>>,

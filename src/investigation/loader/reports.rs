@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use rayon::prelude::*;
 
 use super::{Caller, Loader};
-use crate::anr::group::{self, Sighting};
+use crate::anr::group::{Groups, Sightings};
 use crate::anr::merge::Merger;
 use crate::anr::model::{Dump, Mistake};
 use crate::anr::scene::{Choice, Scene};
@@ -76,6 +76,7 @@ impl Loader<'_> {
     /// Reads on every core, and holds one file on each at a time. The report lists the files that cannot be read.
     pub fn groups(&self) -> Result<GroupReport> {
         self.check_flags()?;
+        let triage = self.unless_set_aside(self.request.triage_file().read())?.unwrap_or_default();
         let paths = self.request.reports();
         let step = format!("Grouping {}", counted(paths.len(), "file"));
         let done = AtomicU64::new(0);
@@ -83,12 +84,12 @@ impl Loader<'_> {
             self.progress.advance(&step, done.fetch_add(1, Ordering::Relaxed), paths.len() as u64)?;
             Ok(self.sightings(path))
         };
-        let results: Vec<Result<Vec<Sighting>>> = paths.par_iter().map(read).collect::<Result<_>>()?;
-        let mut sightings = Vec::new();
+        let results: Vec<Result<Sightings>> = paths.par_iter().map(read).collect::<Result<_>>()?;
+        let mut sightings = Sightings::default();
         let mut unread = Vec::new();
         for (path, result) in paths.iter().zip(results) {
             match result {
-                Ok(found) => sightings.extend(found),
+                Ok(found) => sightings.add(found),
                 Err(error) => unread.push(Unread::new(input::name_of(path), &error)),
             }
         }
@@ -99,14 +100,16 @@ impl Loader<'_> {
             others.sort_by(|a, b| a.file().cmp(&b.file()));
             unread.extend(others.iter().map(|error| Unread::new(error.file().unwrap_or_default().to_owned(), error)));
         }
-        Ok(GroupReport::new(group::by_fingerprint(sightings), unread))
+        let mut groups = Groups::of(sightings, &triage);
+        let comparison = self.unless_set_aside(groups.compare(&self.request.compared))?.flatten();
+        Ok(GroupReport::new(groups, comparison, unread))
     }
 
-    fn sightings(&self, path: &Path) -> Result<Vec<Sighting>> {
+    fn sightings(&self, path: &Path) -> Result<Sightings> {
         self.shelved(&self.cache.retraced.sightings, path, || match self.cache.retraced.dump.get(path) {
-            Some(open) => group::sightings(path, &open),
-            None if input::is_stream(path) => group::sightings(path, &*self.open_dump(path)?),
-            None => group::sightings(path, &self.read_dump(path)?),
+            Some(open) => Sightings::of(path, &open),
+            None if input::is_stream(path) => Sightings::of(path, &*self.open_dump(path)?),
+            None => Sightings::of(path, &self.read_dump(path)?),
         })
     }
 
@@ -125,7 +128,7 @@ impl Loader<'_> {
         Ok(dump)
     }
 
-    /// Reads a file that holds at least one ANR, though perhaps without stacks, then retraces and symbolicates it.
+    /// Reads a file that holds an ANR, perhaps without stacks, or a console's counts, then retraces and symbolicates it.
     fn read_dump(&self, path: &Path) -> Result<Dump> {
         let mappings = self.mappings()?;
         let mut merger = Merger::default();
@@ -139,7 +142,7 @@ impl Loader<'_> {
             }
         })?;
         let mut dump = merger.finish();
-        if dump.entries.is_empty() {
+        if dump.entries.is_empty() && dump.issues.is_empty() {
             if let Some(error) = unread.into_iter().next() {
                 return Err(error);
             }
@@ -158,9 +161,12 @@ impl Loader<'_> {
 fn why_no_anr(dump: &Dump, is_blank: bool) -> Error {
     match &dump.mistake {
         Some(Mistake::BrokenJson(fault)) => Error::new(
-            format!("it looks like a Sentry event, but its JSON is broken ({fault})"),
-            "Download the event's JSON again, whole.",
+            format!("it looks like a console's reply or event, but its JSON is broken ({fault})"),
+            "Download it again, whole.",
         ),
+        Some(Mistake::LaterPull(version)) => {
+            Error::new(format!("it has version {version}, from a later release"), "Update defrost.")
+        }
         Some(Mistake::Crash(class)) => Error::new(
             format!("it holds a crash ({class}), and nothing in it announces a thread or an ANR"),
             "If this is main's stack in a freeze, delete the exception's own line.",
@@ -171,5 +177,11 @@ fn why_no_anr(dump: &Dump, is_blank: bool) -> Error {
 }
 
 fn scene_of<'a>(path: &Path, dump: &'a Dump, choice: &Choice) -> Result<Scene<'a>> {
+    if dump.entries.is_empty() {
+        let remedy = "Pass it to `defrost group` together with their reports.";
+        return Err(
+            Error::new("it holds the counts of issues, and no report of one", remedy).in_file(input::name_of(path))
+        );
+    }
     Scene::new(dump, choice).map_err(|error| error.in_file(input::name_of(path)))
 }

@@ -1,14 +1,17 @@
 //! Marks and notes, kept in the user's data folder under the SHA-256 of the evidence that they are about.
+//! Those on groups go by fingerprint instead.
 //!
 //! Every change is read, merged and written under a lock, so two workbenches lose nothing. A file that does not read
 //! as a known version is never written to.
 
+mod groups;
 pub mod merge;
 pub mod version_1;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+pub use groups::fingerprint_in;
 use serde::{Deserialize, Serialize};
 
 use crate::base::error::{Error, Result};
@@ -33,10 +36,19 @@ struct File {
     notes: Notes,
 }
 
+/// What a note is kept with.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Keeper {
+    /// The triage file of the checkout at this root.
+    Groups(PathBuf),
+    /// The file with this SHA-256.
+    Evidence(String),
+}
+
 /// Something that can carry a note.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Topic {
-    pub sha256: String,
+    pub keeper: Keeper,
     pub key: String,
     pub about: String,
 }
@@ -48,37 +60,47 @@ pub struct Store {
 }
 
 impl Store {
-    fn path(&self, sha256: &str) -> Option<PathBuf> {
-        Some(self.folder.as_ref()?.join(format!("notes/{sha256}.json")))
+    fn path(&self, name: &str) -> Option<PathBuf> {
+        Some(self.folder.as_ref()?.join(format!("notes/{name}.json")))
     }
 
-    pub fn read(&self, sha256: &str) -> Result<Notes> {
-        self.path(sha256).map_or(Ok(Notes::new()), |path| read(&path))
+    pub fn read(&self, keeper: &Keeper) -> Result<Notes> {
+        match keeper {
+            Keeper::Groups(root) => self.read_groups(root),
+            Keeper::Evidence(sha256) => self.path(sha256).map_or(Ok(Notes::new()), |path| read(&path)),
+        }
     }
 
-    /// Returns all of that evidence's notes as they now are, with any that another workbench has written.
+    /// Returns all of that keeper's notes as they now are, with any that another workbench has written.
     pub fn mark(&self, topic: &Topic, marked: bool) -> Result<Notes> {
-        self.change(topic, |note| note.marked = marked)
+        match &topic.keeper {
+            Keeper::Groups(root) => self.mark_group(root, topic, marked),
+            Keeper::Evidence(sha256) => self.change(sha256, topic, |note| note.marked = marked),
+        }
     }
 
     /// Stores our edit of `base`, with whatever else has been stored since. Also returns that text, with our cursor.
     pub fn write(&self, topic: &Topic, base: &str, text: &str) -> Result<(Notes, String)> {
         if merge::without_cursor(text) == base {
-            let notes = self.read(&topic.sha256)?;
+            let notes = self.read(&topic.keeper)?;
             let merged = merge::merged(base, text, notes.get(&topic.key).map_or("", |note| &note.text));
             return Ok((notes, merged));
         }
         let mut merged = String::new();
-        let notes = self.change(topic, |note| {
-            merged = merge::merged(base, text, &note.text);
-            note.text = merge::without_cursor(&merged);
-        })?;
+        let mut edit = |stored: &mut String| {
+            merged = merge::merged(base, text, stored);
+            *stored = merge::without_cursor(&merged);
+        };
+        let notes = match &topic.keeper {
+            Keeper::Groups(root) => self.write_on_group(root, topic, edit)?,
+            Keeper::Evidence(sha256) => self.change(sha256, topic, |note| edit(&mut note.text))?,
+        };
         Ok((notes, merged))
     }
 
-    fn change(&self, topic: &Topic, edit: impl FnOnce(&mut Note)) -> Result<Notes> {
+    fn change(&self, name: &str, topic: &Topic, edit: impl FnOnce(&mut Note)) -> Result<Notes> {
         let path = self
-            .path(&topic.sha256)
+            .path(name)
             .ok_or_else(|| Error::new("there is no folder to keep notes in", "Set HOME or XDG_DATA_HOME."))?;
         let _lock = files::lock_beside(&path)?;
         let mut notes = read(&path)?;
@@ -104,6 +126,10 @@ fn read(path: &Path) -> Result<Notes> {
 mod tests {
     use super::*;
 
+    fn keeper() -> Keeper {
+        Keeper::Evidence("ab".into())
+    }
+
     fn store() -> (tempfile::TempDir, Store) {
         let folder = tempfile::tempdir().unwrap();
         std::fs::create_dir(folder.path().join("notes")).unwrap();
@@ -113,7 +139,7 @@ mod tests {
 
     fn write(store: &Store, key: &str, base: &str, text: &str) -> Result<Notes> {
         store
-            .write(&Topic { sha256: "ab".into(), key: key.into(), about: String::new() }, base, text)
+            .write(&Topic { keeper: keeper(), key: key.into(), about: String::new() }, base, text)
             .map(|(notes, _)| notes)
     }
 
@@ -123,7 +149,7 @@ mod tests {
         std::fs::write(store.path("ab").unwrap(), include_str!("../../../fixtures/notes/version-1.json")).unwrap();
         let expected =
             Note { about: "thread indexer".into(), marked: true, text: "Holds the lock\nwhile it optimises.".into() };
-        assert_eq!(store.read("ab").unwrap().into_values().collect::<Vec<_>>(), [expected]);
+        assert_eq!(store.read(&keeper()).unwrap().into_values().collect::<Vec<_>>(), [expected]);
     }
 
     #[test]
@@ -132,9 +158,9 @@ mod tests {
         let stored = include_str!("../../../fixtures/notes/version-2.json");
         let key = "leak/SyncEvents.listeners/MessageActivity";
         std::fs::write(store.path("ab").unwrap(), stored).unwrap();
-        let note = store.read("ab").unwrap()[key].clone();
+        let note = store.read(&keeper()).unwrap()[key].clone();
         assert_eq!((note.marked, note.text.as_str()), (true, "Never unregistered."));
-        store.mark(&Topic { sha256: "ab".into(), key: key.into(), about: note.about }, true).unwrap();
+        store.mark(&Topic { keeper: keeper(), key: key.into(), about: note.about }, true).unwrap();
         assert_eq!(std::fs::read_to_string(store.path("ab").unwrap()).unwrap(), stored);
     }
 
@@ -147,11 +173,11 @@ mod tests {
                 scope.spawn(move || write(store, &number.to_string(), "", "x").unwrap());
             }
         });
-        assert_eq!(store.read("ab").unwrap().len(), 16);
+        assert_eq!(store.read(&keeper()).unwrap().len(), 16);
         for (base, text) in [("", "mine"), ("", "yours"), ("mine", "mine, more")] {
             write(&store, "same", base, text).unwrap();
         }
-        assert_eq!(store.read("ab").unwrap()["same"].text, "mine, more\nyours");
+        assert_eq!(store.read(&keeper()).unwrap()["same"].text, "mine, more\nyours");
     }
 
     #[test]

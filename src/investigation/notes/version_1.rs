@@ -7,6 +7,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::Notes;
+use crate::anr::group::Group;
 use crate::base::text::pattern;
 use crate::report::group::GroupReport;
 
@@ -87,16 +88,33 @@ fn key_of_title(title: &str) -> Option<String> {
     Some(key)
 }
 
-/// A group's title has no fingerprint in it, so its note keeps the title. It goes to the one group of its size, or
-/// among several to the one that still has its sentence.
-pub fn key_of_group<'a>(notes: &'a Notes, report: &GroupReport, group: usize) -> Option<&'a str> {
-    let group = report.groups.get(group)?;
-    let is_only_one_of_its_size = report.groups.iter().filter(|other| other.count == group.count).count() == 1;
+/// A group's title has no fingerprint in it, so its note keeps the title. It goes to the group that still has its
+/// sentence, or else to the one group of its size.
+pub fn key_of_group<'a>(notes: &'a Notes, report: &GroupReport, group: &Group) -> Option<&'a str> {
     let is_on_it = |title: &str| {
-        size_of_group(title) == Some((group.count, report.total))
-            && (is_only_one_of_its_size || title.ends_with(&group.summary.plain()))
+        let is_only_one_of_its_size = || report.groups.iter().filter(|other| other.count == group.count).count() == 1;
+        match by_sentence(title, report) {
+            Some(named) => named.fingerprint == group.fingerprint,
+            None => size_of_group(title) == Some((group.count, report.total)) && is_only_one_of_its_size(),
+        }
     };
     notes.keys().map(String::as_str).find(|key| key.strip_prefix(TITLED).is_some_and(is_on_it))
+}
+
+pub fn is_of_a_group(key: &str) -> bool {
+    key.strip_prefix(TITLED).and_then(size_of_group).is_some()
+}
+
+/// Whether these notes are wanted, though the report that keeps them is not open.
+pub fn names_a_group(notes: &Notes, report: &GroupReport) -> bool {
+    notes.keys().any(|key| key.strip_prefix(TITLED).is_some_and(|title| by_sentence(title, report).is_some()))
+}
+
+/// Of several with one sentence, that of the title's size.
+fn by_sentence<'a>(title: &str, report: &'a GroupReport) -> Option<&'a Group> {
+    let (count, _) = size_of_group(title)?;
+    let named = report.groups.iter().filter(|group| title.ends_with(&group.summary.plain()));
+    named.min_by_key(|group| group.count.abs_diff(count)).map(|view| &view.group)
 }
 
 /// The two figures of `11 of 28 ANRs: …`.

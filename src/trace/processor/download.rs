@@ -6,11 +6,10 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use sha2::{Digest, Sha256};
-use ureq::tls::{RootCerts, TlsConfig};
-use ureq::{Proxy, ProxyProtocol};
 
 use super::pin::{Build, ORIGIN, VERSION};
 use crate::base::error::{Error, Result};
+use crate::base::http::{self, without_credentials};
 use crate::base::progress::Progress;
 
 pub fn ensure(build: &Build, mirror: Option<&str>, path: PathBuf, progress: &Progress) -> Result<PathBuf> {
@@ -36,16 +35,7 @@ pub fn ensure(build: &Build, mirror: Option<&str>, path: PathBuf, progress: &Pro
 }
 
 fn fetch(build: &Build, url: &str, path: &Path, progress: &Progress) -> Result<(), Box<dyn std::error::Error>> {
-    let host = url.parse::<ureq::http::Uri>()?.host().unwrap_or_default().to_owned();
-    let variable = |name: &str| {
-        [name.to_owned(), name.to_lowercase()]
-            .iter()
-            .find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()))
-    };
-    let is_direct = is_exempt(&host, &variable("NO_PROXY").unwrap_or_default());
-    let agent: ureq::Agent = ureq::Agent::config_builder()
-        .tls_config(TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build())
-        .proxy(if is_direct { None } else { proxy(url, variable, progress) })
+    let agent: ureq::Agent = http::settings(&url.parse()?, progress)
         .timeout_connect(Some(Duration::from_secs(20)))
         .timeout_recv_response(Some(Duration::from_secs(30)))
         .timeout_global(Some(Duration::from_secs(900)))
@@ -95,40 +85,6 @@ fn forward(mut body: impl Read, pieces: &Sender<Vec<u8>>) -> Result<(), ureq::Er
         }
     }
     Ok(())
-}
-
-/// The variable of the address's own scheme goes first. One that cannot be used is named.
-fn proxy(url: &str, variable: impl Fn(&str) -> Option<String>, progress: &Progress) -> Option<Proxy> {
-    let own = if url.starts_with("https:") {
-        ["HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY"]
-    } else {
-        ["HTTP_PROXY", "ALL_PROXY", "HTTPS_PROXY"]
-    };
-    for name in own {
-        let Some(address) = variable(name) else { continue };
-        match Proxy::new(&address) {
-            Ok(proxy) if matches!(proxy.protocol(), ProxyProtocol::Http | ProxyProtocol::Https) => return Some(proxy),
-            _ => {
-                progress.announce(&format!("{name} is passed over: only an HTTP proxy can be used, and no SOCKS one."))
-            }
-        }
-    }
-    None
-}
-
-/// ureq's own reading of NO_PROXY misses entries after a space, subdomains, and loopback.
-fn is_exempt(host: &str, no_proxy: &str) -> bool {
-    let covers =
-        |entry: &str| entry == "*" || (!entry.is_empty() && (host == entry || host.ends_with(&format!(".{entry}"))));
-    let is_loopback = host == "localhost"
-        || host.trim_matches(['[', ']']).parse().is_ok_and(|address: std::net::IpAddr| address.is_loopback());
-    is_loopback
-        || no_proxy.split(',').any(|entry| covers(entry.trim().trim_start_matches("*.").trim_start_matches('.')))
-}
-
-fn without_credentials(text: &str) -> String {
-    let user = text.split_once("://").and_then(|(_, rest)| Some(rest.split(['/', ' ']).next()?.rsplit_once('@')?.0));
-    user.map_or_else(|| text.to_owned(), |user| text.replacen(&format!("{user}@"), "", 1))
 }
 
 #[cfg(test)]
@@ -192,20 +148,6 @@ mod tests {
     }
 
     #[test]
-    fn a_socks_address_hides_no_http_proxy_and_is_named_when_it_is_passed_over() {
-        let (sender, said) = mpsc::channel();
-        let progress = Progress::new(move |_| sender.send(()).unwrap());
-        for (other, is_said) in [("HTTPS_PROXY", false), ("HTTP_PROXY", true)] {
-            let variable = |name: &str| match name {
-                "ALL_PROXY" => Some("socks5://127.0.0.1:1".to_owned()),
-                _ => (name == other).then(|| "http://127.0.0.1:2".to_owned()),
-            };
-            assert_eq!(proxy(ORIGIN, variable, &progress).unwrap().port(), 2);
-            assert_eq!(said.try_recv().is_ok(), is_said);
-        }
-    }
-
-    #[test]
     fn a_stalled_download_can_be_cancelled() {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let mirror = format!("http://{}", listener.local_addr().unwrap());
@@ -218,14 +160,5 @@ mod tests {
             progress.cancel();
             assert!(download.join().unwrap().unwrap_err().to_string().contains("cancelled"));
         });
-    }
-
-    #[test]
-    fn no_proxy_covers_subdomains_and_entries_after_a_space() {
-        assert_eq!(
-            ["a.corp.example", "corp.example", "notcorp.example", "127.0.0.1"]
-                .map(|host| is_exempt(host, "x.example, corp.example")),
-            [true, true, false, true]
-        );
     }
 }

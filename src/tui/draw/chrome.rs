@@ -81,7 +81,7 @@ fn breadcrumb(state: &State) -> Vec<String> {
             };
             [owner, state.object().map(|view| view.own.class.clone())].map(|class| Some(names::short_class(&class?)))
         }
-        View::Groups => [Some(format!("group {}", state.here.subject.group + 1)), None],
+        View::Groups => [state.group().map(|group| group.fingerprint.clone()), None],
         View::Freeze => {
             [state.thread().map(|thread| thread.name.clone()), state.frame().map(|view| view.frame.short())]
         }
@@ -152,7 +152,8 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
             state.investigation.joins.trace.is_some() && matches!(state.here.view, View::Freeze | View::Trace),
         ),
         (Action::Instances, pane == Pane::Findings && state.here.view == View::Heap),
-        (Action::Annotate, matches!(pane, Pane::Findings | Pane::Threads | Pane::Chain | Pane::Classes)),
+        (Action::Annotate, matches!(pane, Pane::Findings | Pane::Threads | Pane::Chain | Pane::Classes | Pane::Groups)),
+        (Action::ExportAll, state.here.view == View::Groups),
         (Action::NextView, View::available(state).len() > 1),
         (
             Action::RawNames,

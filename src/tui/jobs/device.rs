@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use crate::base::interrupts::Untidy;
 use crate::base::progress::{News, Progress};
-use crate::device::{self, Adb};
+use crate::device::Adb;
 use crate::investigation::Request;
 use crate::investigation::live::{Live, LiveNews, Take};
 use crate::tui::update::Message;
@@ -61,7 +61,7 @@ impl DeviceJobs {
                     let Ok(adb) = Adb::find(configured.as_deref()) else { return };
                     while let Ok(phones) = adb.attached(progress) {
                         send(DeviceMessage::Phones(phones));
-                        let _ = device::pause(BETWEEN_LISTINGS, progress);
+                        let _ = progress.pause(BETWEEN_LISTINGS);
                     }
                 });
             }

@@ -1,5 +1,5 @@
 //! Work that must not hold a key up. Jobs run on threads and report through channels. Those that write a ticket, a
-//! picture or markers run at once, so that they have ended before a quit that follows them.
+//! picture, markers or a triage decision run at once, so that they have ended before a quit that follows them.
 
 mod device;
 mod source;
@@ -15,11 +15,14 @@ use self::device::DeviceJobs;
 use self::source::Turns;
 use super::state::{FileVersion, State};
 use super::update::Message;
+use crate::anr::group::Member;
 use crate::anr::scene::Choice;
+use crate::anr::triage::Edit;
 use crate::base::error::Result;
 use crate::base::files;
 use crate::base::progress::{News, Progress};
 use crate::base::text::counted;
+use crate::demo::Story;
 use crate::heap::explore::list::{ObjectList, Selection};
 use crate::heap::explore::view::ObjectView;
 use crate::heap::graph::ObjectIx;
@@ -28,7 +31,7 @@ use crate::investigation::loader::save_picture;
 use crate::investigation::notes::{Store, Topic, merge};
 use crate::investigation::offers::{self, Opened};
 use crate::investigation::trust::{self, Program};
-use crate::investigation::{Audience, Request, Task, outputs};
+use crate::investigation::{Audience, Request, Task, outputs, triage};
 use crate::report::leaks;
 use crate::report::mark::MarkReport;
 use crate::report::trace::query::QueryReport;
@@ -73,9 +76,14 @@ pub enum Job {
         base: String,
         text: String,
     },
+    /// Of the group with this fingerprint, or of everything.
     Ticket {
+        group: Option<String>,
         is_copied: bool,
     },
+    Preview(Box<Member>),
+    /// With the group's fingerprint.
+    Triage(String, Edit),
     PlanMarkers,
     ApplyMarkers(Plan),
     Save {
@@ -102,6 +110,7 @@ pub struct Jobs {
     /// Holding `j` asks for many files. Only the newest is worth colouring, or blaming.
     source_turns: Turns,
     blame_turns: Turns,
+    preview_turns: Turns,
 }
 
 impl Jobs {
@@ -121,6 +130,7 @@ impl Jobs {
             console: Arc::default(),
             source_turns: Turns::default(),
             blame_turns: Turns::default(),
+            preview_turns: Turns::default(),
         }
     }
 
@@ -164,7 +174,7 @@ impl Jobs {
             Job::Take(opened) => self.investigate(state, Progress::silent(), |task| {
                 let request = match opened {
                     Some(opened) => task.request.reopen(opened)?,
-                    None => crate::demo::request(task.request)?,
+                    None => crate::demo::request(task.request, Story::Freeze)?,
                 };
                 Ok(Some(Message::Begin(request.into())))
             }),
@@ -251,25 +261,50 @@ impl Jobs {
                     Ok(Some(Message::Answer(number, answer)))
                 });
             }
-            Job::Ticket { is_copied } => {
+            Job::Preview(member) => {
+                let is_newest = self.preview_turns.take();
+                self.investigate(state, Progress::silent(), move |task| {
+                    // Holding `j` passes over reports, which may be whole bugreports.
+                    std::thread::sleep(Duration::from_millis(40));
+                    if !is_newest() {
+                        return Ok(None);
+                    }
+                    let report = task.loader.unplaced_freeze(&member.path, &member.choice()).map(|it| it.report.into());
+                    Ok(Some(Message::Previewed(member, report)))
+                });
+            }
+            Job::Triage(fingerprint, edit) => match state.request.triage_file().edit(&fingerprint, vec![edit]) {
+                Ok(_) => {
+                    send(Message::Done(format!("Recorded in {}.", triage::NAME)));
+                    send(Message::Extend(Box::new(Request { added: None, ..state.request.clone() })));
+                }
+                Err(error) => send(Message::Failed(error)),
+            },
+            Job::Ticket { group, is_copied } => {
                 let unsaved = state.drafts.iter().filter(|draft| !draft.is_saved());
                 let unsaved: Vec<_> =
                     unsaved.map(|draft| (draft.topic.clone(), merge::without_cursor(&draft.text))).collect();
                 self.investigate(state, Progress::silent(), move |task| {
+                    if let Some(fingerprint) = &group {
+                        task.turn_to_group(fingerprint)?;
+                    }
                     // Another workbench may have written notes since these were read.
-                    for (sha256, notes) in &mut task.known.notes {
-                        if let Ok(stored) = task.request.store.read(sha256) {
+                    for (keeper, notes) in &mut task.known.notes {
+                        if let Ok(stored) = task.request.store.read(keeper) {
                             *notes = stored;
                         }
                     }
                     for (topic, text) in unsaved {
-                        if let Some(notes) = task.known.notes.get_mut(&topic.sha256) {
+                        if let Some(notes) = task.known.notes.get_mut(&topic.keeper) {
                             let note = notes.entry(topic.key).or_default();
                             note.about = topic.about;
                             note.text = text;
                         }
                     }
-                    Ok(Some(Message::Ticket { ticket: Ticket::of(&task.known, task.request), is_copied }))
+                    Ok(Some(Message::Ticket {
+                        ticket: Ticket::of(&task.known, task.request, group.as_deref()),
+                        is_copied,
+                    }))
                 })
             }
             Job::PlanMarkers => self.investigate(state, Progress::silent(), |task| {
@@ -295,7 +330,7 @@ impl Jobs {
                 })
             }
             Job::Mark(topic, marked) => self.store(state, move |store| {
-                store.mark(&topic, marked).map_or_else(Message::Failed, |notes| Message::Notes(topic.sha256, notes))
+                store.mark(&topic, marked).map_or_else(Message::Failed, |notes| Message::Notes(topic.keeper, notes))
             }),
             Job::Note { topic, base, text } => self.store(state, move |store| {
                 let written = store.write(&topic, &base, &text);

@@ -2,8 +2,9 @@
 
 mod chain;
 mod device;
+mod example;
 pub mod findings;
-mod groups;
+pub mod groups;
 pub mod heap;
 mod objects;
 mod route;
@@ -41,6 +42,8 @@ pub enum Pane {
     Source,
     Groups,
     Members,
+    Example,
+    About,
     Classes,
     Holders,
     Path,
@@ -88,7 +91,7 @@ impl View {
     pub fn panes(self) -> &'static [Pane] {
         match self {
             Self::Freeze => &[Pane::Findings, Pane::Chain, Pane::Threads, Pane::Stack, Pane::Source],
-            Self::Groups => &[Pane::Findings, Pane::Groups, Pane::Members],
+            Self::Groups => &[Pane::Findings, Pane::Groups, Pane::Members, Pane::Example, Pane::About],
             Self::Heap => &[Pane::Findings, Pane::Classes, Pane::Holders, Pane::Path, Pane::Source],
             Self::Trace => &[Pane::Findings, Pane::Timeline, Pane::Detectors, Pane::Source],
             Self::Device => &[Pane::Findings, Pane::Memory, Pane::Captures],
@@ -104,7 +107,7 @@ impl View {
             (Self::Freeze, Pane::Findings) => Some(Pane::Threads),
             (_, Pane::Chain | Pane::Threads) => Some(Pane::Stack),
             (_, Pane::Stack) => Some(Pane::Source),
-            (_, Pane::Groups) => Some(Pane::Members),
+            (_, Pane::Groups | Pane::Members) => Some(Pane::Example),
             (Self::Heap, Pane::Findings) | (_, Pane::Classes) => Some(Pane::Holders),
             (_, Pane::Holders | Pane::Path) => Some(Pane::Source),
             (_, Pane::Memory) => Some(Pane::Captures),
@@ -127,6 +130,8 @@ impl Pane {
             Self::Source => "Source",
             Self::Groups => "Groups",
             Self::Members => "Reports",
+            Self::Example => "Stack",
+            Self::About => "About the group",
             Self::Classes => "Classes",
             Self::Holders => "Held by",
             Self::Path => "Path",
@@ -160,7 +165,9 @@ impl Pane {
             Self::Holders => &[Action::Open, Action::Instances, Action::Filter, Action::SortNext],
             Self::Objects => &[Action::Open, Action::Find, Action::Bitmaps, Action::Filter, Action::SortNext],
             Self::Threads => &[Action::Open, Action::Filter, Action::ShowIdle, Action::SortNext],
-            Self::Groups | Self::Detectors | Self::Members | Self::Values | Self::Referrers => {
+            Self::Groups => &[Action::Open, Action::Triage, Action::Narrow, Action::Baseline, Action::Filter],
+            Self::Example | Self::About => &[Action::Open, Action::Triage, Action::Copy],
+            Self::Detectors | Self::Members | Self::Values | Self::Referrers => {
                 &[Action::Open, Action::Filter, Action::SortNext]
             }
             Self::Timeline => &[
@@ -187,13 +194,18 @@ impl Pane {
         state.generation.hash(&mut hasher);
         match self {
             Self::Findings => state.loading.is_some().hash(&mut hasher),
-            Self::Chain | Self::Groups | Self::Detectors | Self::Offers => {}
+            Self::Chain | Self::Detectors | Self::Offers => {}
+            Self::Groups => state.screen.width.hash(&mut hasher),
             Self::Memory | Self::Captures => {
                 (state.device.as_ref().map(|it| it.generation), state.screen.width).hash(&mut hasher)
             }
             Self::Timeline => subject.viewport.run.hash(&mut hasher),
             Self::Result => (state.console.asked, state.console.result.is_some()).hash(&mut hasher),
-            Self::Members => subject.group.hash(&mut hasher),
+            Self::Members | Self::About => subject.group.hash(&mut hasher),
+            Self::Example => {
+                let is_read = state.previewed.as_ref().is_some_and(|it| it.report.is_some());
+                (subject.group, subject.member, is_read).hash(&mut hasher);
+            }
             Self::Threads => (state.shows_idle, threads::shown_though_idle(state)).hash(&mut hasher),
             Self::Stack => (subject.thread, state.shows_raw_names).hash(&mut hasher),
             Self::Classes => state.class_table.hash(&mut hasher),
@@ -240,8 +252,12 @@ impl Pane {
             Self::Referrers => objects::referrers(state),
             Self::ObjectPath => objects::path(state),
             Self::Values => objects::values(state),
-            Self::Groups => groups.map_or_else(waiting, groups::table),
-            Self::Members => groups.map_or_else(waiting, |report| groups::members(report, state.here.subject.group)),
+            Self::Groups => groups.map_or_else(waiting, |report| groups::table(state, report)),
+            Self::Members => state.group().map_or_else(waiting, |group| groups::members(state, group)),
+            Self::About => {
+                groups.zip(state.group()).map_or_else(waiting, |(report, group)| groups::about(state, report, group))
+            }
+            Self::Example => example::table(state),
         }
     }
 }

@@ -30,15 +30,16 @@ impl Driver {
         Self::start(folder, &evidence, width, height)
     }
 
-    pub fn demo_reports(width: u16, height: u16) -> Self {
+    /// `reports` or `field`.
+    pub fn demo_folder(name: &str, width: u16, height: u16) -> Self {
         let folder = tempfile::tempdir().unwrap();
         crate::demo::refresh(folder.path()).unwrap();
         // The temporary folder's name must not reach the picture.
-        let reports = folder.path().join("reports");
+        let reports = folder.path().join(name);
         let mut driver = Self::start(folder, &[reports], width, height);
         let groups = driver.app.state.investigation.groups.as_mut().and_then(std::sync::Arc::get_mut).unwrap();
         for member in groups.groups.iter_mut().flat_map(|group| &mut group.group.members) {
-            member.file = format!("reports/{}", crate::input::file_name(&member.path));
+            member.file = format!("{name}/{}", crate::input::file_name(&member.path));
         }
         driver.app.state.refresh_findings();
         driver

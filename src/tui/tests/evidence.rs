@@ -3,8 +3,6 @@
 use std::path::PathBuf;
 
 use super::driver::Driver;
-use crate::investigation::notes::Topic;
-use crate::report::finding::FindingKey;
 use crate::tui::panes::{Pane, View};
 
 /// The demo's checkout, open on these of its files.
@@ -134,18 +132,4 @@ fn notes_of_version_1_stay_on_their_findings_whatever_those_are_called() {
     // A change writes the whole file as the present version.
     demo.press("1 j m").shows(&["★"]);
     assert_eq!(notes(&demo), expected);
-}
-
-#[test]
-fn a_note_of_version_1_on_a_group_stays_on_that_group() {
-    let mut demo = Driver::demo_reports(160, 45);
-    let state = &mut demo.app.state;
-    let second = state.findings[1].clone();
-    assert!(matches!(second.key, FindingKey::Group { .. }));
-    let topic = state.investigation.topic_of_finding(&second).unwrap();
-    let old = Topic { key: "finding/7 of 28 ANRs: words that have since changed".into(), ..topic };
-    let notes = state.request.store.mark(&old, true).unwrap();
-    state.investigation.notes.insert(old.sha256, notes);
-    let is_marked = |row| state.topic(Pane::Findings, row).is_some_and(|it| state.investigation.note(&it).is_some());
-    assert_eq!([0, 1, 2].map(is_marked), [false, true, false]);
 }

@@ -23,10 +23,10 @@ fn is_up_to_date(file: &str, contents: &str) {
 #[test]
 fn the_screenshots_are_of_todays_workbench() {
     for (name, keys) in
-        [("anr", "g"), ("heap", "j"), ("timeline", "j j enter j"), ("ticket", "x j j j"), ("group", "2")]
+        [("anr", "g"), ("heap", "j"), ("timeline", "j j enter j"), ("ticket", "x j j j"), ("group", "V enter 2")]
     {
         let mut demo = match name {
-            "group" => Driver::demo_reports(170, 32),
+            "group" => Driver::demo_folder("field", 170, 44),
             "timeline" => Driver::demo(150, 52),
             _ => Driver::demo(150, 44),
         };

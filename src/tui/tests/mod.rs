@@ -2,6 +2,7 @@ mod commits;
 mod driver;
 mod evidence;
 mod generated;
+mod groups;
 mod screens;
 mod settings;
 mod svg;

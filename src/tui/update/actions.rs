@@ -1,6 +1,6 @@
 //! What each action does when no overlay is open.
 
-use super::{Effect, device, lists, menus, navigate, notes, source, trace};
+use super::{Effect, device, groups, lists, menus, navigate, notes, source, trace};
 use crate::investigation::live::Take;
 use crate::tui::action::Action;
 use crate::tui::jobs::Job;
@@ -49,12 +49,15 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         Action::NextMatch => lists::seek(state, 1, true),
         Action::PreviousMatch => lists::seek(state, 1, false),
         Action::SortNext | Action::SortPrevious | Action::SortReverse => lists::sort(state, action),
-        Action::Export | Action::CopyTicket if state.investigation.is_empty() => {
+        Action::Export | Action::ExportAll | Action::CopyTicket if state.investigation.is_empty() => {
             state.complain("There is no evidence to make a ticket of yet.")
         }
         Action::Export | Action::CopyTicket => {
-            return Some(Effect::Run(Job::Ticket { is_copied: action == Action::CopyTicket }));
+            let group = groups::selected(state).map(|group| group.fingerprint.clone());
+            return Some(Effect::Run(Job::Ticket { group, is_copied: action == Action::CopyTicket }));
         }
+        Action::ExportAll => return Some(Effect::Run(Job::Ticket { group: None, is_copied: false })),
+        Action::Triage | Action::Narrow | Action::Baseline => groups::open_menu(state, action),
         Action::AddFile => state.overlay = Some(Prompt::open(Purpose::AddFile, "")),
         Action::Mark => return notes::mark(state),
         Action::Annotate => return notes::annotate(state),

@@ -51,6 +51,7 @@ pub fn extend(state: &mut State, request: Request) -> Effect {
     state.texts.retain(|_, text| !matches!(text, SourceText::Requested | SourceText::Plain(_)));
     state.objects.retain(|_, view| view.is_some());
     state.object_lists.retain(|_, list| list.is_some());
+    state.previewed = None;
     state.holders.retain(|_, place| place.is_some());
     state.blames.retain(|_, blame| blame.is_some());
     // The load that was to open a captured report is about to be given up for this one.
@@ -145,9 +146,9 @@ fn keep_group(state: &mut State, new: &GroupReport) {
     let Some(old) = state.investigation.groups.clone() else { return };
     let same = |group: usize| {
         let fingerprint = &old.groups.get(group)?.fingerprint;
-        new.groups.iter().position(|group| group.fingerprint == *fingerprint)
+        new.groups.iter().position(|group| group.has(fingerprint))
     };
-    state.listings.retain(|pane, _| ![Pane::Groups, Pane::Members].contains(pane));
+    state.listings.retain(|pane, _| ![Pane::Groups, Pane::Members, Pane::Example, Pane::About].contains(pane));
     for position in positions(state) {
         position.subject.group = same(position.subject.group).unwrap_or(0);
         renumber(position, Pane::Groups, same);

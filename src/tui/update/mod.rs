@@ -3,6 +3,7 @@
 mod actions;
 pub mod device;
 mod evidence;
+mod groups;
 mod lists;
 mod menus;
 mod mouse;
@@ -29,15 +30,17 @@ use super::panes::View;
 use super::state::{FileVersion, State};
 use super::styled::styled;
 use super::theme::Role;
+use crate::anr::group::Member;
 use crate::base::error::{Error, Result};
 use crate::heap::explore::list::{ObjectList, Selection};
 use crate::heap::explore::view::ObjectView;
 use crate::heap::graph::ObjectIx;
 use crate::heap::holdings::Holdings;
 use crate::heap::leaks::reference::Holder;
-use crate::investigation::notes::{Notes, Topic};
+use crate::investigation::notes::{Keeper, Notes, Topic};
 use crate::investigation::offers::Offer;
 use crate::investigation::{Request, Update};
+use crate::report::anr::AnrReport;
 use crate::report::mark::MarkReport;
 use crate::report::trace::query::QueryReport;
 use crate::source::{Blame, Label, Place};
@@ -69,8 +72,9 @@ pub enum Message {
     Placed(Holder, Option<Place>),
     /// To the query with this number.
     Answer(u64, Result<QueryReport>),
-    /// All the notes under one SHA-256.
-    Notes(String, Notes),
+    /// All of one keeper's.
+    Notes(Keeper, Notes),
+    Previewed(Box<Member>, Result<Box<AnrReport>>),
     /// With the note as it was stored.
     Written(Topic, Result<(Notes, String)>),
     Ticket {
@@ -166,7 +170,12 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
             state.notice = None;
         }
         Message::Answer(..) => {}
-        Message::Notes(sha256, notes) => notes::take_notes(state, &sha256, notes),
+        Message::Notes(keeper, notes) => notes::take_notes(state, &keeper, notes),
+        Message::Previewed(member, report) => {
+            if let Some(asked) = state.previewed.as_mut().filter(|asked| asked.member.is(&member.path, member.entry)) {
+                asked.report = Some(report);
+            }
+        }
         Message::Written(topic, written) => effect = notes::take_written(state, &topic, written),
         Message::Ticket { ticket, is_copied: true } => effect = Some(Effect::Copy(ticket.render())),
         Message::Ticket { ticket, .. } => {
@@ -190,6 +199,7 @@ fn settle(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
     let mut jobs = match state.here.view {
         View::Heap => settle_holder(state),
         View::Objects => objects::settle(state),
+        View::Groups => groups::settle(state),
         _ => Vec::new(),
     };
     jobs.extend(source::settle(state));

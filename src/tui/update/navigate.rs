@@ -35,7 +35,8 @@ pub fn show(state: &mut State, target: &Target) {
             enter_view(state, View::Trace);
             super::trace::show(state, target);
         }
-        Target::Nothing | Target::Offer(_) | Target::Phone(_) | Target::Member { .. } | Target::Reference(_) => {}
+        Target::Nothing | Target::Offer(_) | Target::Phone(_) | Target::Reference(_) => {}
+        Target::Member { member, .. } => state.here.subject.member = member,
         Target::Class(class) => {
             enter_view(state, View::Heap);
             state.here.subject.class = class;
@@ -76,7 +77,13 @@ pub fn show(state: &mut State, target: &Target) {
         Target::Object(object) => state.here.subject.object = Some(object),
         Target::Group(group) => {
             enter_view(state, View::Groups);
-            state.here.subject.group = group;
+            if state.here.subject.group != group {
+                state.here.subject.group = group;
+                state.here.subject.member = 0;
+                for pane in [Pane::Members, Pane::Example, Pane::About] {
+                    state.here.cursors.remove(&pane);
+                }
+            }
             lists::refresh(state);
             lists::select(state, Pane::Groups, |other| other == target);
         }

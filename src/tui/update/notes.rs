@@ -5,22 +5,26 @@ use crossterm::event::{KeyCode, KeyEvent};
 use super::Effect;
 use crate::base::error::Result;
 use crate::investigation::notes::merge::{CURSOR, merged, without_cursor};
-use crate::investigation::notes::{Notes, Topic};
+use crate::investigation::notes::{Keeper, Notes, Topic};
 use crate::tui::jobs::Job;
 use crate::tui::overlay::{NoteEditor, Overlay};
+use crate::tui::panes::Pane;
 use crate::tui::state::{Draft, State};
 
 fn selected_topic(state: &mut State) -> Option<Topic> {
-    let pane = state.here.focus;
+    let pane = match state.here.focus {
+        Pane::Members | Pane::Example | Pane::About => Pane::Groups,
+        other => other,
+    };
     let topic = state.topic(pane, state.cursor(pane).row);
     // Evidence whose notes could not be read has none in the investigation, and must not be written to.
     match topic {
-        Some(topic) if state.investigation.notes.contains_key(&topic.sha256) => return Some(topic),
+        Some(topic) if state.investigation.notes.contains_key(&topic.keeper) => return Some(topic),
         Some(_) => {
             state.complain("This evidence's notes file cannot be read, so it is left as it is. The findings say why.")
         }
         None if state.loading.is_some() => state.complain("The evidence is still being read; try again in a moment."),
-        None => state.complain("Marks and notes go on findings, threads and classes."),
+        None => state.complain("Marks and notes go on findings, groups, threads and classes."),
     }
     None
 }
@@ -81,12 +85,12 @@ pub fn take_written(state: &mut State, topic: &Topic, written: Result<(Notes, St
     {
         *editor = NoteEditor::new(topic.clone(), &draft.text);
     }
-    take_notes(state, &topic.sha256, notes);
+    take_notes(state, &topic.keeper, notes);
     follow_up(state, topic)
 }
 
-pub fn take_notes(state: &mut State, sha256: &str, notes: Notes) {
-    let Some(known) = state.investigation.notes.get_mut(sha256) else { return };
+pub fn take_notes(state: &mut State, keeper: &Keeper, notes: Notes) {
+    let Some(known) = state.investigation.notes.get_mut(keeper) else { return };
     *known = notes;
     if !matches!(state.overlay, Some(Overlay::Note(_))) {
         state.refresh_findings();

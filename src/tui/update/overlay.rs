@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-use super::{Effect, actions, lists, navigate, notes, ticket, trust};
+use super::{Effect, actions, groups, lists, navigate, notes, ticket, trust};
+use crate::anr::triage::Edit;
 use crate::base::files;
 use crate::base::text::printable;
 use crate::ticket::{LONGEST_TITLE, Ticket};
@@ -85,6 +86,8 @@ fn prompt_key(state: &mut State, mut prompt: Prompt, key: KeyEvent) -> Option<Ef
             return Some(save(state, files::resolve(Path::new(""), prompt.text().trim()), false));
         }
         (KeyCode::Enter, Purpose::AddFile) => return Some(Effect::Run(Job::Add(prompt.text()))),
+        (KeyCode::Enter, Purpose::TicketLink) => return groups::record(state, Edit::Ticket(prompt.text())),
+        (KeyCode::Enter, Purpose::FixedIn) => return groups::record(state, Edit::FixedIn(prompt.text())),
         (KeyCode::Enter, Purpose::Find) => super::objects::find(state, &prompt.text()),
         (KeyCode::Enter, Purpose::Sql) => return super::trace::ask(state, prompt.text()),
         (code, purpose) => {
@@ -145,6 +148,21 @@ pub fn run(state: &mut State, command: Command) -> Option<Effect> {
         Command::Attach { serial, app } => return super::device::attach(state, serial, Some(app)),
         Command::UseRevision(wanted) => return Some(Effect::Run(Job::UseRevision(wanted))),
         Command::ApplyMarkers(plan) => return Some(Effect::Run(Job::ApplyMarkers(plan))),
+        Command::Triage(edit) => return groups::record(state, edit),
+        Command::SplitOff(other) => return Some(Effect::Run(Job::Triage(other, Edit::SameAs(None)))),
+        Command::UseBaseline(version) => return Some(groups::use_baseline(state, version)),
+        Command::Ask(purpose, text) => {
+            state.overlay = Some(Prompt::open(purpose, &text));
+            return None;
+        }
+        Command::PickSameGroup => {
+            state.overlay = groups::same_as_menu(state);
+            return None;
+        }
+        Command::Narrow(only) => {
+            groups::narrow(state, only);
+            return None;
+        }
         Command::UseTheme(name) => {
             Theme::load(&name, state.settings.true_colour).map(|theme| state.settings.theme = theme)
         }

@@ -1,12 +1,15 @@
-//! Sentry's JSON event, in the SDK's shape and in the API's. Every field is optional, and a number may be a string.
+//! Sentry's issues, and its JSON event in the SDK's shape and in the API's.
 
 use serde_json::Value;
 
-use super::commit;
-use super::line::frame::{java, native};
-use super::line::{header, structure};
-use super::model::{Dump, Entry, Facts, LockNote, Mistake, Monitor, Snapshot, Source, Thread, Verb};
+use super::{Console, Issue, Sample};
+use crate::anr::commit;
+use crate::anr::line::frame::{java, native};
+use crate::anr::line::{header, structure};
+use crate::anr::model::{Dump, Entry, Facts, LockNote, Mistake, Monitor, Snapshot, Source, Thread, Verb};
+use crate::base::json::{field, list, number, text};
 use crate::code::frame::Frame;
+use crate::code::os;
 
 /// A text may hold several events: in a list, or one to a line as in an envelope.
 pub fn parse(text: &str) -> Dump {
@@ -36,18 +39,59 @@ pub fn parse(text: &str) -> Dump {
     dump
 }
 
-fn add_event(event: &Value, dump: &mut Dump) {
+fn add_event(json: &Value, dump: &mut Dump) {
+    let read = event(json);
+    if !read.as_ref().is_ok_and(|entry| entry.snapshots.is_empty()) {
+        dump.add(read);
+    }
+}
+
+/// `None` for an issue that is known to be no ANR.
+pub fn issue(json: &Value) -> Option<Issue> {
+    if text(&json["metadata"], &["type"]).is_some_and(|class| !structure::speaks_of_an_anr(&class)) {
+        return None;
+    }
+    // These count only the events that the search matched.
+    let counts = if json["filtered"].is_object() { &json["filtered"] } else { json };
+    Some(Issue {
+        title: text(json, &["title"]),
+        link: text(json, &["permalink"]),
+        events: number(counts, &["count"]),
+        users: number(counts, &["userCount"]),
+        ..Issue::new(Console::Sentry, text(json, &["id"])?)
+    })
+}
+
+pub fn is_an_event(json: &Value) -> bool {
+    let mut stacks = values(json, "threads").iter().chain(values(json, "exception"));
+    json["groupID"].is_string() || stacks.any(|stack| stack["stacktrace"]["frames"].is_array())
+}
+
+pub fn id(event: &Value) -> Option<String> {
+    text(event, &["eventID", "event_id"])
+}
+
+/// `com.app@1.2.0+34`, as a search takes it.
+pub fn release(event: &Value) -> Option<String> {
+    text(event, &["release"]).or_else(|| text(&event["release"], &["version"])).or_else(|| tag(event, "release"))
+}
+
+/// The API's list of events has some facts only as tags.
+fn tag(event: &Value, key: &str) -> Option<String> {
+    text(list(&event["tags"]).iter().find(|tag| tag["key"] == key)?, &["value"])
+}
+
+pub fn event(event: &Value) -> Result<Entry, Mistake> {
     let exceptions = values(event, "exception");
     let anr = exceptions.iter().find(|exception| is_anr(exception));
     if let (None, Some(thrown)) = (anr, exceptions.last()) {
-        dump.mistake = Some(Mistake::Crash(text(thrown, &["type"]).unwrap_or_default()));
-        return;
+        return Err(Mistake::Crash(text(thrown, &["type"]).unwrap_or_default()));
     }
     let images = images(event);
     let mut threads: Vec<_> = values(event, "threads").iter().map(|thread| read_thread(thread, images)).collect();
     // Sentry moves the frozen thread's stack under the exception.
     if let Some(anr) = anr {
-        let id = number(anr, &["thread_id", "threadId"]);
+        let id = number::<u32>(anr, &["thread_id", "threadId"]);
         let known = threads.iter().position(|thread| thread.name == "main");
         let known = known.or_else(|| threads.iter().position(|thread| id.is_some() && thread.tid == id));
         let at = known.unwrap_or_else(|| {
@@ -58,15 +102,9 @@ fn add_event(event: &Value, dump: &mut Dump) {
             read_stack(anr, images, &mut threads[at]);
         }
     }
-    if threads.iter().any(|thread| !thread.frames.is_empty()) {
-        let snapshots = vec![Snapshot { threads, ..Snapshot::default() }];
-        dump.entries.push(Entry {
-            source: Some(Source::Sentry),
-            facts: facts(event, anr),
-            snapshots,
-            ..Entry::default()
-        });
-    }
+    let has_stacks = threads.iter().any(|thread| !thread.frames.is_empty());
+    let snapshots = if has_stacks { vec![Snapshot { threads, ..Snapshot::default() }] } else { Vec::new() };
+    Ok(Entry { source: Some(Source::Sentry), facts: facts(event, anr), snapshots, ..Entry::default() })
 }
 
 fn is_anr(exception: &Value) -> bool {
@@ -76,8 +114,7 @@ fn is_anr(exception: &Value) -> bool {
 
 fn facts(event: &Value, anr: Option<&Value>) -> Facts {
     let contexts = &event["contexts"];
-    // `com.app@1.2.0+34`.
-    let release = text(event, &["release"]).or_else(|| text(&event["release"], &["version"])).unwrap_or_default();
+    let release = release(event).unwrap_or_default();
     let (package, version) = release.split_once('@').unwrap_or(("", &release));
     let version = match version.split_once('+') {
         Some((name, code)) => format!("{name} ({code})"),
@@ -85,13 +122,17 @@ fn facts(event: &Value, anr: Option<&Value>) -> Facts {
     };
     let message = anr.and_then(|anr| text(anr, &["value"])).unwrap_or_default();
     let filled = |text: &str| Some(text.to_owned()).filter(|text| !text.is_empty());
+    let tagged_os = || Some(tag(event, "os")?.strip_prefix("Android ")?.to_owned());
     Facts {
         application: text(&contexts["app"], &["app_identifier"]).or_else(|| filled(package)),
         reason: structure::loose_reason(&message).map(str::to_owned),
         version: filled(&version),
         commit: text(&event["release"]["lastCommit"], &["id"]).filter(|id| commit::id(id).is_some()),
         build: text(&contexts["os"], &["build"]),
-        device: text(&contexts["device"], &["model"]),
+        device: text(&contexts["device"], &["model"]).or_else(|| tag(event, "device")),
+        vendor: text(&contexts["device"], &["brand", "manufacturer"]),
+        os: text(&contexts["os"], &["version"]).or_else(tagged_os).map(|release| os::of_release(&release)),
+        sample: Some(Sample { console: Console::Sentry, id: id(event), issue: text(event, &["groupID"]), link: None }),
         time: text(event, &["datetime", "dateCreated", "timestamp"]),
         foreground: contexts["app"]["in_foreground"].as_bool(),
         ..Facts::default()
@@ -163,7 +204,7 @@ fn image_of<'a>(frame: &Value, path: &str, images: &'a [Value]) -> Option<&'a Va
 }
 
 fn lock_note(json: &Value) -> Option<LockNote> {
-    let verb = match number(json, &["type"])? {
+    let verb = match number::<u32>(json, &["type"])? {
         1 => Verb::Locked,
         2 => Verb::WaitingOn,
         4 => Verb::SleepingOn,
@@ -191,25 +232,4 @@ fn images(event: &Value) -> &[Value] {
 
 fn api_entry<'a>(event: &'a Value, kind: &str) -> Option<&'a Value> {
     list(&event["entries"]).iter().find(|entry| entry["type"] == kind).map(|entry| &entry["data"])
-}
-
-fn list(json: &Value) -> &[Value] {
-    json.as_array().map_or(&[], Vec::as_slice)
-}
-
-/// The first of a field's spellings that has a value.
-fn field<'a>(json: &'a Value, names: &[&str]) -> &'a Value {
-    names.iter().map(|name| &json[*name]).find(|value| !value.is_null()).unwrap_or(&Value::Null)
-}
-
-fn text(json: &Value, names: &[&str]) -> Option<String> {
-    match field(json, names) {
-        Value::String(text) if !text.is_empty() => Some(text.clone()),
-        Value::Number(number) => Some(number.to_string()),
-        _ => None,
-    }
-}
-
-fn number(json: &Value, names: &[&str]) -> Option<u32> {
-    text(json, names)?.parse().ok()
 }
