@@ -12,6 +12,7 @@ mod doctor;
 mod heap;
 mod input;
 mod investigation;
+mod pull;
 mod report;
 mod source;
 mod ticket;

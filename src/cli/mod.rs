@@ -19,6 +19,7 @@ mod objects;
 mod options;
 mod output;
 mod probe;
+mod pull;
 mod query;
 mod triage;
 mod workbench;
@@ -39,6 +40,7 @@ Examples:
   defrost demo                       try the workbench on a built-in app
   defrost anr.txt                    open a report, from the app's checkout
   defrost capture anr --wait         catch the next freeze on an attached phone
+  defrost pull play                  this week's ANRs from the field, by cause
   defrost anr anr.txt --json         the same answer for a script
   defrost 1.hprof 2.hprof 3.hprof    find what holds the memory
   defrost export evidence/ -o t.md   one ticket for all the evidence
@@ -66,6 +68,7 @@ enum Command {
     Devices,
     Capture(capture::Args),
     Collect(capture::Collect),
+    Pull(pull::Args),
     Anr(anr::Args),
     Group(group::Args),
     Triage(triage::Args),
@@ -166,6 +169,7 @@ fn dispatch(cli: Cli, inputs: &[PathBuf], facts: &mut run_log::Facts) -> Result<
         Some(Command::Capture(args)) => capture::run(&args, &context),
         Some(Command::Collect(args)) => capture::collect(&args, &context),
         Some(Command::Group(args)) => group::run(&args, &context),
+        Some(Command::Pull(args)) => pull::run(&args, &context),
         Some(Command::Triage(args)) => triage::run(&args, &context),
         Some(Command::Mark(args)) => mark::run(&args, &context),
         Some(Command::Heap(args)) => heap::run(&args, &context),

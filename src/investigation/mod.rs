@@ -12,6 +12,7 @@ pub mod loader;
 pub mod notes;
 pub mod offers;
 pub mod outputs;
+mod pulled;
 mod request;
 mod task;
 mod topics;
@@ -26,6 +27,7 @@ pub use copies::Keeping;
 use join::Joins;
 pub use join::TraceJoin;
 use loader::Cache;
+pub use pulled::AppNames;
 pub use request::{EngineFlags, Flags, Request};
 pub use task::{Audience, MOST_INPUTS, Task};
 

@@ -28,6 +28,7 @@ mod mark;
 mod phone;
 #[cfg(unix)]
 mod pty;
+mod pull;
 mod real_heaps;
 mod released;
 mod releases;
