@@ -98,6 +98,16 @@ def reports(count: int) -> Path:
     return cached(f"reports-{count}", make)
 
 
+def releases(count: int) -> Path:
+    def make(folder: Path) -> None:
+        folder.mkdir()
+        for number in range(count):
+            text = (reports(count) / f"{number}.txt").read_text()
+            (folder / f"{number}.txt").write_text(text.replace("v412 (4.1.2)", "v411 (4.1.1)") if number % 3 == 0 else text)
+
+    return cached(f"releases-{count}", make)
+
+
 def bugreport(megabytes: int) -> Path:
     """A fiftieth is the stacks of every process, as in a real one; the rest is log and dumpsys."""
     stacks = "----- pid" + report_text(100_000).partition("----- pid")[2]

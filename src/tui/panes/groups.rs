@@ -5,6 +5,7 @@ use std::fmt;
 
 use crate::anr::group::{Change, Member};
 use crate::anr::triage::Status;
+use crate::code::version::Version;
 use crate::report::finding::Target;
 use crate::report::group::{GroupReport, GroupView, Links};
 use crate::tui::action::Action;
@@ -108,7 +109,7 @@ pub fn table(state: &State, report: &GroupReport) -> Table {
         Column::text("Cause", 11),
         Column::wide("At"),
         Column::text("Owners", 24),
-        Column::text("Versions", 34),
+        Column::text("Versions", usize::from(state.screen.width) / 5),
     ];
     let rows = report.groups.iter().enumerate().map(row).collect();
     Table { rows, columns, subtitle, footer: narrowed(state), ..Table::because("No file holds an ANR.") }
@@ -146,13 +147,17 @@ fn narrowed(state: &State) -> String {
 
 pub fn members(state: &State, group: &GroupView) -> Table {
     let text = |value: &Option<String>| styled(Role::Text, value.as_deref().unwrap_or_default()).into();
+    let mut rising: Vec<_> = group.spread.versions.iter().map(|it| &it.version).collect();
+    rising.sort_by_cached_key(|version| version.as_deref().map(|text| Version::parse(text).sort_key()));
     let row = |(index, member): (usize, &Member)| {
+        let rank = rising.iter().position(|version| **version == member.version).unwrap_or(0);
+        let version = styled(Role::Text, member.version.as_deref().unwrap_or_default()).valued(rank);
         let mut file = Styled::default().qualified(Role::Literal, &member.file, &crate::input::file_name(&member.path));
         if member.entry > 1 {
             file = file.and(Role::Text, format!(", entry {}", member.entry));
         }
         let cells: [Cell; 6] = [
-            text(&member.version),
+            version,
             file.into(),
             text(&member.day),
             text(&member.device),

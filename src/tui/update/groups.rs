@@ -7,6 +7,7 @@ use strum::VariantArray;
 use super::{Effect, evidence, lists, navigate};
 use crate::anr::group::Compared;
 use crate::anr::triage::{Edit, Fingerprint, Status};
+use crate::code::version::Version;
 use crate::investigation::Request;
 use crate::report::finding::{FindingKey, Target};
 use crate::report::group::{GroupReport, GroupView};
@@ -18,6 +19,7 @@ use crate::tui::panes::{Pane, View};
 use crate::tui::state::{Previewed, State};
 use crate::tui::styled::{Styled, styled};
 use crate::tui::theme::Role;
+use std::cmp::Reverse;
 
 /// The one under the cursor, or else the one that the open report is in.
 pub fn selected(state: &State) -> Option<&GroupView> {
@@ -83,7 +85,11 @@ pub fn same_as_menu(state: &State) -> Option<Overlay> {
 }
 
 fn narrowing_menu(state: &State, report: &GroupReport) -> Overlay {
-    let choices: BTreeSet<_> = report.groups.iter().flat_map(Only::all_of).collect();
+    let mut choices = Vec::from_iter(report.groups.iter().flat_map(Only::all_of).collect::<BTreeSet<_>>());
+    choices.sort_by_cached_key(|only| match only {
+        Only::Version(version) => Some(Reverse(Version::parse(version).sort_key())),
+        _ => None,
+    });
     let item = |only: Only| {
         let mark = if state.narrowing.0.contains(&only) { "  chosen" } else { "" };
         (styled(Role::Text, &only).and(Role::Good, mark), Command::Narrow(Some(only)))
