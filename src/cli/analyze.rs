@@ -8,7 +8,7 @@ use crate::base::error::Result;
 use crate::input::Kind;
 use crate::investigation::loader::{Loader, TraceOptions};
 
-/// Run the detectors on a trace, or on several runs of one scenario
+/// Say why main stalled in a trace, or in several runs of one scenario
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  defrost analyze trace.perfetto-trace\n  defrost analyze run-*.perfetto-trace --process com.example.app --json-out before.json"

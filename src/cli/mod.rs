@@ -4,6 +4,7 @@ mod about;
 mod analyze;
 mod anr;
 mod bitmaps;
+mod calibrate;
 mod capture;
 mod compare;
 mod demo;
@@ -15,6 +16,7 @@ mod heap;
 mod init;
 mod leaks;
 mod mark;
+mod names;
 mod objects;
 mod options;
 mod output;
@@ -80,6 +82,8 @@ enum Command {
     Probe(probe::Args),
     Analyze(analyze::Args),
     Compare(compare::Args),
+    Names(names::Args),
+    Calibrate(calibrate::Args),
     Query(query::Args),
     Export(export::Args),
     Doctor(doctor::Args),
@@ -179,6 +183,8 @@ fn dispatch(cli: Cli, inputs: &[PathBuf], facts: &mut run_log::Facts) -> Result<
         Some(Command::Probe(args)) => probe::run(&args, &context),
         Some(Command::Analyze(args)) => analyze::run(&args, &context),
         Some(Command::Compare(args)) => compare::run(&args, &context),
+        Some(Command::Names(args)) => names::run(&args, &context),
+        Some(Command::Calibrate(args)) => calibrate::run(&args, &context),
         Some(Command::Query(args)) => query::run(&args, &context),
         Some(Command::Export(args)) => export::run(&args, &context),
         Some(Command::Doctor(args)) => doctor::run(&args, &context, facts),

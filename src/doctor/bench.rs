@@ -1,15 +1,17 @@
 //! The synthetic evidence, read once for all the claims. It is written to files and loaded as any evidence is.
 
+use std::collections::HashMap;
 use std::fmt::Debug;
 use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use super::planted;
+use super::{planted, scenes};
 use crate::anr::scene::Choice;
 use crate::base::error::{Error, Result};
 use crate::base::files;
 use crate::base::progress::Progress;
+use crate::code::mapping::Mappings;
 use crate::demo;
 use crate::heap::series::Measure;
 use crate::input::Kind;
@@ -18,16 +20,20 @@ use crate::investigation::loader::{HeapOptions, LeakOptions, Loader, TraceOption
 use crate::report::anr::AnrReport;
 use crate::report::heap::HeapReport;
 use crate::report::leaks::LeakReport;
-use crate::report::trace::{RowView, TraceReport};
-use crate::source::Build;
-use crate::trace::detectors::Detector;
+use crate::report::trace::{RowView, Symptom, TraceReport};
+use crate::source::{Build, Workspace};
+use crate::trace::detectors::{self, Detector};
 use crate::trace::engine::Engine;
+use crate::trace::runs::{Run, RunSettings};
 use crate::trace::scope::Anchors;
+use crate::trace::startups::Temperature;
 
 pub type Outcome = std::result::Result<(), String>;
 
 pub struct Bench {
     pub trace: TraceReport,
+    /// The report on each app of [`scenes`].
+    scenes: HashMap<&'static str, TraceReport>,
     pub anr: AnrReport,
     /// The same freeze in a minified build, retraced.
     pub retraced: AnrReport,
@@ -79,11 +85,29 @@ impl Bench {
         };
         Ok(Self {
             trace: loader.traces(TraceOptions { detectors, ..TraceOptions::default() })?.report,
+            scenes: scene_reports(engine, progress)?,
             anr: report_on(demo::text("evidence/anr.txt"), None)?,
             retraced: report_on(demo::text("evidence/anr-minified.txt"), Some(demo::text("evidence/mapping.txt")))?,
             heap: loader.heap(WHOLE_HEAP)?,
             leaks: loader.leaks(all_suspects)?.report,
         })
+    }
+
+    pub fn scene(&self, scene: &str) -> &TraceReport {
+        &self.scenes[scene]
+    }
+
+    /// The app's verdict is of this kind, and has all of these words.
+    pub fn judges(&self, scene: &str, kind: Symptom, words: &[&str]) -> Outcome {
+        let verdict = &self.scene(scene).findings[0];
+        words.iter().try_for_each(|words| says(&verdict.summary.plain(), words))?;
+        same(verdict.kind, kind)
+    }
+
+    /// Each launch's kind, and its times in all, to the first frame and to fully drawn.
+    pub fn launches(&self, scene: &str) -> Vec<(Option<Temperature>, [Option<f64>; 3])> {
+        let startups = self.scene(scene).startups.iter();
+        startups.map(|it| (it.temperature, [Some(it.total_ms), it.first_frame_ms, it.fully_drawn_ms])).collect()
     }
 
     fn row(&self, detector: &str, location: &str) -> Option<&RowView> {
@@ -110,6 +134,19 @@ impl Bench {
     pub fn passes_over(&self, detector: &str, locations: &[&str]) -> Outcome {
         same(locations.iter().filter(|location| self.row(detector, location).is_some()).collect::<Vec<_>>(), Vec::new())
     }
+}
+
+/// The trace is read once, since Perfetto's engine is slow to start.
+fn scene_reports(engine: &Engine, progress: &Progress) -> Result<HashMap<&'static str, TraceReport>> {
+    let scratch = Scratch::new()?;
+    let sources = Workspace::new(scratch.folder.path()).as_they_are(Vec::new());
+    let (trace, toolchain) = engine.read(&scenes::trace().into(), "the planted scenes", progress)?;
+    let report = |&(scene, _): &(&'static str, _)| {
+        let settings = RunSettings { process: Some(scenes::app(scene)), ..RunSettings::default() };
+        let run = Run::of(scene.to_owned(), &trace, toolchain.clone(), &detectors::ALL, &settings)?;
+        Ok((scene, TraceReport::new(&[run], &settings, &Mappings::default(), &sources)?))
+    };
+    scenes::ALL.iter().map(report).collect()
 }
 
 pub fn same<T: Debug + PartialEq>(found: T, expected: T) -> Outcome {

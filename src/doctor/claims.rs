@@ -4,6 +4,8 @@ use super::bench::{Bench, Outcome, altered, count_dump, report_on, same, says};
 use crate::anr::verdict::Cause;
 use crate::demo;
 use crate::heap::leaks::trend::Shape;
+use crate::report::trace::Symptom;
+use crate::trace::startups::Temperature;
 
 pub struct Claim {
     /// Words joined by underscores.
@@ -26,6 +28,27 @@ macro_rules! claims {
 
 claims! {
     true => {
+        a_stall_is_followed_through_a_binder_call_and_a_lock_to_its_owner: |it| it.judges("chained", Symptom::Anr, &[
+            "stalled for 7 s in onClick", "IPackageManager.getPackageInfo to system_server", "Settings.write(Settings.java:27)", "PackageManager was running in writeSettings",
+        ]),
+        a_call_that_nobody_picked_up_names_its_destination: |it| it.judges("unserved", Symptom::Stall, &["at least 12 s", "to system_server that no thread there picked up"]),
+        a_wait_across_an_anr_is_the_stall_outside_any_slice: |it| it.judges("latched", Symptom::Anr, &["stalled for 7 s", "worker was running in download"]),
+        the_same_wait_with_no_anr_is_the_looper_idling: |it| it.judges("idle", Symptom::Healthy, &["was 4 ms"]),
+        polling_inside_one_slice_is_a_stall: |it| it.judges("polling", Symptom::Stall, &["6 s in awaitReady", "sleeping 60 times"]),
+        a_slice_that_lost_its_end_is_no_stall: |it| it.judges("lost", Symptom::Healthy, &[]),
+        a_slice_that_lost_its_end_is_called_damage: |it| same(damage_in(it, "lost"), vec!["onScroll"]),
+        a_slice_that_is_stuck_is_not_called_damage: |it| same(damage_in(it, "unserved"), Vec::new()),
+        recursion_counts_once: |it| {
+            let rows = it.scene("recursive").rows("main_thread_block").map(|(_, row)| (row.count, row.total_ms));
+            same((rows.collect(), it.scene("recursive").findings[0].chain[0].slices.len()), (vec![(1.0, 300.0)], 1))
+        },
+        one_stall_ranks_above_a_larger_sum_of_short_calls: |it| it.judges("chatty", Symptom::Stall, &["465 ms in decodeFeed"]),
+        one_frozen_frame_is_a_finding_with_its_thread: |it| it.judges("frozen", Symptom::FrozenFrame, &["900 ms", "RenderThread took", "Texture upload"]),
+        one_late_frame_is_no_finding: |it| it.judges("smooth", Symptom::Healthy, &[]),
+        a_cold_start_is_timed_to_its_first_frame_and_to_fully_drawn: |it| same(it.launches("cold"), vec![(Some(Temperature::Cold), [Some(90.0), Some(88.0), Some(408.0)])]),
+        a_hot_start_takes_nothing_from_another_apps: |it| same(it.launches("hot"), vec![(Some(Temperature::Hot), [Some(90.0), Some(88.0), None])]),
+        a_launch_that_failed_is_no_start: |it| same(it.launches("aborted"), Vec::new()),
+        track_events_nest_in_their_threads_slices: |it| it.judges("composing", Symptom::Stall, &["Inbox (Inbox.kt:31) under Recomposer:recompose"]),
         the_window_runs_between_the_anchors: |it| same(it.trace.window.duration_ms, 17_900.0),
         anr_keeps_a_record_outside_the_window: |it| it.finds("anr", "executing service a/.S", 0.0, "1 s after the window; error id id-late"),
         anr_keeps_a_record_with_no_pid: |it| it.finds("anr", "Input dispatching timed out", 0.0, "id-old"),
@@ -50,8 +73,8 @@ claims! {
             |it| it.passes_over("main_thread_block", &["thin parent", "short", "async section", "before the window", "foreign work"]),
         main_thread_outlier_finds_one_slow_occurrence: |it| it.finds("main_thread_outlier", "bind row", 60.0, "the median of 5 is 2 ms"),
         main_thread_outlier_passes_over_even_rare_and_tiny_work: |it| it.finds_only("main_thread_outlier", &[("bind row", 60.0)]),
-        main_thread_waits_folds_numbered_threads_and_tells_blocked_from_idle: |it| it.finds("main_thread_waits", "worker-#", 20.0, "10 ms blocked inside a slice, 10 ms idle"),
-        main_thread_waits_passes_over_render_thread_other_processes_and_locks: |it| it.finds_only("main_thread_waits", &[("worker-#", 20.0)]),
+        main_thread_waits_folds_numbered_threads: |it| it.finds("main_thread_waits", "worker-#", 20.0, "in the middle of its work"),
+        main_thread_waits_passes_over_idling_render_thread_other_processes_and_locks: |it| it.finds_only("main_thread_waits", &[("worker-#", 20.0)]),
         monitor_contention_counts_a_wait_once_and_takes_its_owner_from_the_nested_slice:
             |it| it.finds("monitor_contention", "main", 30.0, "holder (tid 501); owner at Store.save(Store.kt:44); waiter at Store.get(Store.kt:31)"),
         monitor_contention_keeps_a_wait_that_never_ended: |it| it.finds("monitor_contention", "stuck", 1000.0, "never ended"),
@@ -96,6 +119,13 @@ claims! {
             says(&count_dump(&whole[..whole.len() - 9]).err().map(|error| error.to_string()).unwrap_or_default(), "cut short")
         },
     }
+}
+
+/// The names that a scene's report calls damaged, out of those that were left open.
+fn damage_in(bench: &Bench, scene: &str) -> Vec<&'static str> {
+    let is_said =
+        |name: &&str| bench.scene(scene).notes.iter().any(|it| it.plain().contains(&format!("{name} never closed")));
+    ["onScroll", "bindApplication"].into_iter().filter(is_said).collect()
 }
 
 #[cfg(test)]

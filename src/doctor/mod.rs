@@ -3,6 +3,7 @@
 mod bench;
 mod claims;
 pub mod planted;
+pub mod scenes;
 pub mod tools;
 
 use bench::Bench;

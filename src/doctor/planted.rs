@@ -105,11 +105,14 @@ fn waits(trace: &mut TraceBuilder) {
         .binder(tid("brief"), 1300.0..1303.0, false)
         .binder(tid("brief"), 1310.0..1400.0, true);
     let mut now = 1131.0;
-    for waker in [tid("worker-1"), tid("worker-2"), tid("RenderThread"), tid("RenderThread"), SYSTEM_SERVER] {
+    // Only the last of these sleeps is outside the slice.
+    for waker in
+        [tid("worker-1"), tid("worker-2"), tid("RenderThread"), tid("RenderThread"), SYSTEM_SERVER, tid("worker-1")]
+    {
         trace.run(MAIN, now..now + 1.0, SLEEPS).wake(MAIN, now + 11.0, waker);
         now += 11.5;
     }
-    trace.slice(MAIN, 1131.5..1142.2, "await").run(MAIN, now..now + 1.0, SLEEPS);
+    trace.slice(MAIN, 1131.5..1188.4, "await").run(MAIN, now..now + 1.0, SLEEPS);
 }
 
 fn frames_and_collections(trace: &mut TraceBuilder) {

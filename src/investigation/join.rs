@@ -13,9 +13,9 @@ use crate::report::anr::{AnrReport, ThreadView};
 use crate::report::finding::{Finding, FindingKey, Rank, Target};
 use crate::report::heap::HeapReport;
 use crate::report::leaks::LeakReport;
-use crate::trace::detectors::is_lock_wait;
 use crate::trace::model::{Interval, Thread, ThreadIx, Trace};
 use crate::trace::runs::Run;
+use crate::trace::slice_names::is_lock_wait;
 
 /// The kernel keeps this many characters of a thread's name.
 const KERNEL_NAME: usize = 15;

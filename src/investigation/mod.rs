@@ -90,6 +90,8 @@ pub struct Traces {
     pub models: Vec<Arc<Trace>>,
     pub runs: Vec<Run>,
     pub report: TraceReport,
+    /// No process was named or obvious.
+    pub is_undecided: bool,
 }
 
 pub struct Leaks {
@@ -117,6 +119,14 @@ impl Traces {
         let all = self.report.shown_rows().flat_map(|(_, row)| &row.occurrences);
         let occurrences: Vec<_> = all.filter(|it| it.run == run).collect();
         let mut threads: Vec<_> = self.runs[run].main.into_iter().collect();
+        let felt = &self.runs[run].felt;
+        let stalls = felt.anrs.iter().filter_map(|(_, stall)| stall.as_ref()).chain(&felt.stalls);
+        let of_frames = felt.worst_frames.iter().flat_map(|frame| frame.main.iter().chain(&frame.render_thread));
+        for step in stalls.flat_map(|stall| &stall.steps).chain(of_frames) {
+            if !threads.contains(&step.thread) {
+                threads.push(step.thread);
+            }
+        }
         let mut next = 0;
         while let Some(&waiter) = threads.get(next) {
             let waits = occurrences.iter().filter(|it| it.tally.thread == Some(waiter));

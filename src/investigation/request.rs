@@ -69,6 +69,8 @@ pub struct Request {
     pub config: Config,
     pub choice: Choice,
     pub compared: Compared,
+    /// Picked in the workbench, for the traces alone.
+    pub traced_process: Option<String>,
     pub rev: Wanted,
     pub no_blame: bool,
     pub mapping: Option<PathBuf>,
@@ -144,12 +146,12 @@ impl Request {
 
     /// It goes before the config's process, in evidence that has it.
     pub fn debug_build(&self) -> Option<&str> {
-        self.config.debug_package.as_deref().filter(|_| self.choice.process.is_none())
+        self.config.debug_package.as_deref().filter(|_| self.choice.process.is_none() && self.traced_process.is_none())
     }
 
     pub fn run_settings(&self) -> RunSettings {
         RunSettings {
-            process: self.process().map(str::to_owned),
+            process: self.traced_process.as_deref().or(self.process()).map(str::to_owned),
             anchors: self.config.anchors.clone(),
             overrides: self.config.overrides.clone(),
         }

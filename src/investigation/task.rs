@@ -228,6 +228,7 @@ impl<'a> Task<'a> {
         let traces = self.loader.traces(TraceOptions {
             keeps_models: true,
             likely_process,
+            may_pick_any: self.audience == Audience::Workbench,
             build,
             ..TraceOptions::default()
         })?;

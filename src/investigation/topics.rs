@@ -123,7 +123,7 @@ impl Investigation {
         let traces = self.traces.iter().flat_map(|traces| &traces.paths).map(PathBuf::as_path);
         match target {
             Target::Class(_) | Target::Suspect(_) => dumps.collect(),
-            Target::TraceRow(_) | Target::Timeline => traces.collect(),
+            Target::TraceRow(_) | Target::Moment(_) | Target::Timeline => traces.collect(),
             _ => report.chain(dumps).chain(traces).collect(),
         }
     }

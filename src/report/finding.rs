@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::trace::RowIx;
+use super::trace::{Moment, RowIx};
 use crate::base::text::Prose;
 use crate::heap::graph::ObjectIx;
 use crate::heap::leaks::paths::PathIx;
@@ -63,6 +63,10 @@ pub enum FindingKey {
     DumpOfOtherBuild(usize),
     Meminfo,
     Detector(&'static str),
+    /// A further stall or ANR.
+    Felt {
+        start_ns: i64,
+    },
     Traces,
     TraceJoined,
     TraceOfOtherApp,
@@ -98,6 +102,7 @@ impl fmt::Display for FindingKey {
             Self::DumpOfOtherBuild(index) => write!(f, "heap/other-build/{index}"),
             Self::Meminfo => f.write_str("meminfo"),
             Self::Detector(id) => write!(f, "trace/{id}"),
+            Self::Felt { start_ns } => write!(f, "trace/at/{start_ns}"),
             Self::Traces => f.write_str("traces"),
             Self::TraceJoined => f.write_str("join/trace"),
             Self::TraceOfOtherApp => f.write_str("join/trace-of-other-app"),
@@ -145,6 +150,7 @@ pub enum Target {
     /// An object that a field, a referrer or a path leads to.
     Reference(ObjectIx),
     TraceRow(RowIx),
+    Moment(Moment),
     /// The whole of the scenario's window.
     Timeline,
     /// One of the ANR report's threads, in the trace that is joined to it.

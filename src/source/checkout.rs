@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, mpsc};
 
 use ignore::{WalkBuilder, WalkState};
 use rustc_hash::FxHashMap;
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::committed::{Committed, Origin};
 use super::files::Files;
 use super::namesakes::Namesakes;
+use super::sections::Sections;
 use super::{Language, is_jvm_source};
 use crate::base::error::Result;
 use crate::base::files::{last_part, with_slashes};
@@ -31,6 +32,8 @@ pub struct Checkout {
     pub(super) packages: BTreeSet<String>,
     /// By path, for the files that frames have led to.
     known_packages: Mutex<HashMap<String, Option<String>>>,
+    /// Every file is read for these, when they are first asked for.
+    pub(super) sections: OnceLock<Sections>,
     pub has_java_or_kotlin: bool,
     /// The walk met [`MOST_ENTRIES`].
     pub is_partial: bool,

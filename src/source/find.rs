@@ -109,7 +109,7 @@ impl Checkout {
 }
 
 /// Whether the name follows one of the keywords, outside a comment.
-fn declares(line: &str, name: &str, keywords: &[&str]) -> bool {
+pub(super) fn declares(line: &str, name: &str, keywords: &[&str]) -> bool {
     let words: Vec<_> =
         line.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|word| !word.is_empty()).collect();
     !line.trim_start().starts_with(['/', '*'])

@@ -19,6 +19,7 @@ mod owners;
 mod place;
 mod remote;
 mod revision;
+mod sections;
 mod sources;
 mod syntax;
 mod workspace;

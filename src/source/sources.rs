@@ -85,7 +85,7 @@ impl Sources {
         if place.moved && !has_the_function() { None } else { Some(place) }
     }
 
-    fn sign(&self, place: &mut Place) {
+    pub(super) fn sign(&self, place: &mut Place) {
         place.commit = self.checkout.commit().map(str::to_owned);
         place.owners = self.workspace.owners_of(place.now.as_ref().map_or(&place.path, |now| &now.path));
     }

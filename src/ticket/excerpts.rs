@@ -19,16 +19,16 @@ struct Excerpt {
     place: Place,
 }
 
-/// The app's lines that the verdict names, those of its guesses, and that of the first leak's holder.
+/// The app's lines that the verdict names, those of its guesses, and the other evidence's, each with what it is.
 pub fn section(
     report: Option<&AnrReport>,
-    holder: Option<&Place>,
+    others: &[(&str, Option<&Place>)],
     investigation: &Investigation,
     request: &Request,
 ) -> Section {
     let mut section = Section::new("Source");
     let Some(sources) = &investigation.sources else { return section };
-    let mut excerpts = chosen(report, holder);
+    let mut excerpts = chosen(report, others);
     if !request.no_blame {
         sources.workspace.add_blame(excerpts.iter_mut().map(|it| &mut it.place).filter(|place| place.blame.is_none()));
     }
@@ -38,7 +38,7 @@ pub fn section(
     section
 }
 
-fn chosen(report: Option<&AnrReport>, holder: Option<&Place>) -> Vec<Excerpt> {
+fn chosen(report: Option<&AnrReport>, others: &[(&str, Option<&Place>)]) -> Vec<Excerpt> {
     let mut excerpts: Vec<Excerpt> = Vec::new();
     let mut add = |who: Prose, verb, place: &Place| {
         if excerpts.iter().all(|known| known.place.spot() != place.spot()) {
@@ -64,8 +64,10 @@ fn chosen(report: Option<&AnrReport>, holder: Option<&Place>) -> Vec<Excerpt> {
             add(lit(&thread.name).into(), verb, place);
         }
     }
-    if let Some(place) = holder {
-        add("The first suspect's holder".into(), "is at", place);
+    for (what, place) in others {
+        if let Some(place) = place {
+            add((*what).into(), "is at", place);
+        }
     }
     excerpts
 }

@@ -39,7 +39,7 @@ pub fn of_group(
     let mut verdict = report.verdict_sections();
     verdict[0].title = "One example".to_owned();
     parts.extend(verdict.into_iter().map(vital));
-    parts.push(optional(excerpts::section(Some(report), None, investigation, request)));
+    parts.push(optional(excerpts::section(Some(report), &[], investigation, request)));
     parts.extend(report.thread_sections().into_iter().map(optional));
     parts.push(optional(report.native_section()));
     parts.push(vital(Section::new("What the example does not say").bullets(report.limit_sentences())));
@@ -70,7 +70,9 @@ pub fn all(investigation: &Investigation, request: &Request) -> Vec<(Section, bo
     }
     let suspect = investigation.leaks.as_ref().and_then(|leaks| leaks.report.suspects.first());
     let holder = suspect.and_then(|suspect| suspect.held.place.as_ref());
-    parts.push(optional(excerpts::section(example, holder, investigation, request)));
+    let traced = investigation.traces.as_ref().and_then(|traces| traces.report.verdict.spot().place);
+    let others = [("The trace's line to change", traced), ("The first suspect's holder", holder)];
+    parts.push(optional(excerpts::section(example, &others, investigation, request)));
     if let Some(report) = report {
         parts.push(optional(report.native_section()));
         parts.push(optional(report.device_section()));
@@ -105,7 +107,12 @@ fn joins(investigation: &Investigation) -> Section {
 }
 
 fn trace_tables(report: &TraceReport) -> Section {
-    let mut section = Section::new("Traces").bullets(report.facts());
+    let mut section = Section::new("Traces").paragraph(prose!("{}.", report.verdict.summary)).bullets(report.facts());
+    for part in [report.verdict_sections(), report.moment_sections()].concat() {
+        if !part.blocks.is_empty() {
+            section = section.heading(part.title).with(part.blocks);
+        }
+    }
     for detector in report.detectors.iter().filter(|detector| !detector.rows.is_empty()) {
         let table = report.section(detector, TOP);
         section = section.heading(table.title).with(table.blocks);

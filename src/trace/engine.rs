@@ -27,7 +27,7 @@ impl Engine {
             let toolchain = Toolchain { defrost: env!("CARGO_PKG_VERSION"), ..Toolchain::default() };
             return Ok((builtin::read(file, progress).map_err(|error| error.in_file(name))?, toolchain));
         }
-        let mut session = self.binary.start_on(file, name, progress)?;
+        let mut session = self.binary.start_on(file, name, processor::Purpose::Model, progress)?;
         let trace = processor::model_of(&mut session, progress).map_err(|error| error.in_file(name))?;
         Ok((trace, self.binary.toolchain(&session)))
     }

@@ -35,9 +35,14 @@ pub struct Trace {
     pub functions: Names,
     /// Slices that belong to a process rather than a thread.
     pub spans: Vec<(ProcessIx, Slice)>,
+    /// By client, then by time.
     pub calls: Vec<BinderCall>,
     pub frames: Vec<AppFrame>,
     pub anrs: Vec<AnrRecord>,
+    /// The device's.
+    pub api_level: Option<u32>,
+    /// Slices whose end was lost, and that have been closed where their thread went on.
+    pub damaged: Vec<(ThreadIx, NameIx)>,
     /// The atrace categories that its config asked for.
     pub categories: BTreeSet<String>,
     /// What was not read, or was lost in recording.
@@ -111,7 +116,10 @@ pub struct BinderCall {
     pub client: ThreadIx,
     /// When the client's slice began.
     pub start: i64,
-    pub server: ThreadIx,
+    /// The process that it was sent to.
+    pub to_pid: Option<u32>,
+    /// `None` if no thread picked it up.
+    pub server: Option<ThreadIx>,
 }
 
 /// One of an app's frames.
@@ -119,7 +127,9 @@ pub struct BinderCall {
 pub struct AppFrame {
     pub process: ProcessIx,
     pub actual: Interval,
-    pub expected_end: Option<i64>,
+    /// The number in its `Choreographer#doFrame`.
+    pub token: u64,
+    pub expected: Option<Interval>,
     pub jank_type: NameIx,
     pub jank_tag: NameIx,
 }
@@ -170,6 +180,10 @@ impl Interval {
     pub fn within(self, other: Self) -> Option<Self> {
         let part = Self { start: self.start.max(other.start), end: self.end.min(other.end) };
         (part.start < part.end || (part.start == part.end && self.start == self.end)).then_some(part)
+    }
+
+    pub fn contains(self, time: i64) -> bool {
+        (self.start..=self.end).contains(&time)
     }
 
     pub fn overlap(self, other: Self) -> i64 {
@@ -259,6 +273,18 @@ impl Trace {
     /// The kernel function that a thread blocked in, or an empty name.
     pub fn blocked_in(&self, change: &StateChange) -> &str {
         self.functions.get(NameIx(change.function.into()))
+    }
+
+    pub fn call(&self, client: ThreadIx, start: i64) -> Option<&BinderCall> {
+        let at = self.calls.partition_point(|call| (call.client, call.start) < (client, start));
+        self.calls.get(at).filter(|call| (call.client, call.start) == (client, start))
+    }
+
+    /// The name of the process that a call went to, whether or not it was picked up.
+    pub fn destination(&self, call: &BinderCall) -> Option<String> {
+        let serving = call.server.and_then(|server| self.thread(server).process).map(|process| self.process(process));
+        let sent_to = || self.processes.iter().rfind(|process| Some(process.pid) == call.to_pid);
+        serving.or_else(sent_to).map(Process::label).or(call.to_pid.map(|pid| format!("pid {pid}")))
     }
 
     pub fn threads_of(&self, process: ProcessIx) -> impl Iterator<Item = (ThreadIx, &Thread)> {

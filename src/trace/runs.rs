@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use super::detectors::{Detector, Needs, Observation, Overrides, Tally};
+use super::felt::Felt;
 use super::model::{Interval, Process, ThreadIx, Trace};
 use super::scope::{Anchors, Scope};
 use super::toolchain::Toolchain;
@@ -29,6 +30,7 @@ pub struct Run {
     pub bounds: Interval,
     /// For each detector, what it found or what was not recorded.
     observations: Vec<Result<Vec<Observation>, Needs>>,
+    pub felt: Felt,
     pub notes: Vec<Prose>,
 }
 
@@ -36,7 +38,6 @@ pub struct Run {
 pub struct Merged<'a> {
     /// That of the run in the middle, so that its detail agrees with the medians.
     pub typical: &'a Observation,
-    pub typical_run: &'a Run,
     pub occurrences: Vec<Occurrence>,
 }
 
@@ -66,6 +67,7 @@ impl Run {
             window: scope.window,
             bounds: scope.bounds,
             observations: detectors.iter().map(|detector| detector.run(&scope, &settings.overrides)).collect(),
+            felt: Felt::of(&scope, &settings.overrides),
             notes: scope.notes.into_iter().chain(trace.caveats.clone()).collect(),
         })
     }
@@ -104,8 +106,8 @@ pub fn merge(runs: &[Run], detector: usize) -> Vec<Merged<'_>> {
         };
         let occurrences = group.iter().map(occurrence).collect();
         group.sort_by_key(|(_, found)| found.tally.total);
-        let (run, typical) = group[group.len() / 2];
-        merged.push(Merged { typical, typical_run: &runs[run], occurrences });
+        let (_, typical) = group[group.len() / 2];
+        merged.push(Merged { typical, occurrences });
     }
     merged
 }

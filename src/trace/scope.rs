@@ -1,12 +1,16 @@
 //! What the detectors look at: one process, between the scenario's anchors.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use globset::GlobBuilder;
 
 use super::model::{AnrRecord, Interval, LATEST, Process, ProcessIx, Slice, Thread, ThreadIx, Trace};
+use super::nesting::{self, Clipped};
+use super::slice_names::is_frame;
+use super::{stalls, startups};
 use crate::base::error::{Error, Result};
-use crate::base::text::{Prose, listing, lit, prose};
+use crate::base::text::{Prose, counted, listing, lit, prose};
 
 /// Apps that are busy in every trace, and are hardly ever the one under test.
 const SYSTEM_APPS: &[&str] = &[
@@ -38,6 +42,7 @@ pub struct Scope<'a> {
     pub anchors: Vec<Slice>,
     /// Guesses that were made, and anchors that were not found.
     pub notes: Vec<Prose>,
+    busy: OnceCell<Vec<Interval>>,
 }
 
 impl<'a> Scope<'a> {
@@ -61,7 +66,9 @@ impl<'a> Scope<'a> {
             window: bounds,
             anchors: Vec::new(),
             notes,
+            busy: OnceCell::new(),
         };
+        scope.notes.extend(scope.damage());
         if let Some(slice) = anchors.start.as_deref().and_then(|name| scope.anchor(name, "starts")) {
             scope.window.start = slice.start;
         }
@@ -69,6 +76,21 @@ impl<'a> Scope<'a> {
             scope.window.end = slice.end.min(scope.window.end);
         }
         Ok(scope)
+    }
+
+    fn damage(&self) -> Option<Prose> {
+        let mut ours =
+            self.trace.damaged.iter().filter(|(thread, _)| self.trace.thread(*thread).process == Some(self.process));
+        let &(thread, name) = ours.next()?;
+        let others = Some(ours.count())
+            .filter(|&count| count > 0)
+            .map(|count| format!(" So it is with {}.", counted(count, "more slice")));
+        Some(prose!(
+            "The data is damaged: {} never closed on {}, though the thread went on working. An event was lost, so it is no stall.{}",
+            lit(self.trace.names.get(name)),
+            lit(self.name_of(thread)),
+            others.unwrap_or_default()
+        ))
     }
 
     /// The first slice of that name that does not end before the window starts.
@@ -107,19 +129,17 @@ impl<'a> Scope<'a> {
 
     /// A thread's slices that reach into the window, parents first.
     pub fn slices(&self, thread: &'a Thread) -> Vec<Clipped<'a>> {
-        let mut all: Vec<Clipped> = Vec::new();
-        let mut above: Vec<usize> = Vec::new();
-        for slice in thread.slices.iter().take_while(|slice| slice.start <= self.window.end) {
-            let Some(part) = slice.interval().within(self.window) else { continue };
-            above.truncate(above.partition_point(|&at| all[at].slice.depth < slice.depth));
-            let parent = above.last().copied();
-            if let Some(parent) = parent {
-                all[parent].own_time = (all[parent].own_time - part.length()).max(0);
-            }
-            above.push(all.len());
-            all.push(Clipped { slice, name: self.trace.name(slice), part, parent, own_time: part.length() });
-        }
-        all
+        nesting::clip(self.trace, thread, self.window)
+    }
+
+    /// When main was away from its queue, in order. They may touch.
+    pub fn busy(&self) -> &[Interval] {
+        self.busy.get_or_init(|| stalls::busy(self))
+    }
+
+    /// The same process over the whole trace.
+    pub fn widened(&self) -> Self {
+        Self { window: self.bounds, anchors: self.anchors.clone(), notes: Vec::new(), busy: OnceCell::new(), ..*self }
     }
 
     pub fn anrs(&self) -> impl Iterator<Item = &'a AnrRecord> + use<'a> {
@@ -128,29 +148,11 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// A slice, cut to the window. One that never ended runs to the window's end.
-pub struct Clipped<'a> {
-    pub slice: &'a Slice,
-    pub name: &'a str,
-    pub part: Interval,
-    /// An index into the same list.
-    pub parent: Option<usize>,
-    /// Without its children's.
-    pub own_time: i64,
-}
-
-impl Clipped<'_> {
-    /// Its parent, then that one's, and so on.
-    pub fn ancestors<'l>(&self, all: &'l [Self]) -> impl Iterator<Item = &'l Self> {
-        std::iter::successors(self.parent.map(|at| &all[at]), |slice| slice.parent.map(|at| &all[at]))
-    }
-}
-
-fn is_about(anr: &AnrRecord, process: &Process) -> bool {
+pub fn is_about(anr: &AnrRecord, process: &Process) -> bool {
     anr.pid.map_or(process.name.as_ref() == Some(&anr.process), |pid| pid == process.pid)
 }
 
-fn matcher(pattern: &str) -> impl Fn(&str) -> bool {
+pub(super) fn matcher(pattern: &str) -> impl Fn(&str) -> bool {
     let glob = GlobBuilder::new(pattern)
         .backslash_escape(false)
         .build()
@@ -193,7 +195,7 @@ pub fn named_process(trace: &Trace, wanted: &str) -> Result<ProcessIx> {
     found.ok_or_else(|| choose_one(trace, format!("it has no process `{wanted}`")))
 }
 
-fn obvious_process(trace: &Trace) -> Result<(ProcessIx, &'static str)> {
+pub fn obvious_process(trace: &Trace) -> Result<(ProcessIx, &'static str)> {
     let active = by_activity(trace);
     let only = |found: Vec<ProcessIx>| found.first().copied().filter(|_| found.len() == 1);
     let has_no_names = trace.processes.iter().all(|process| process.name.is_none());
@@ -205,8 +207,16 @@ fn obvious_process(trace: &Trace) -> Result<(ProcessIx, &'static str)> {
     let having = |has: &dyn Fn(ProcessIx) -> bool| {
         only(active.iter().map(|(process, _)| *process).filter(|&process| has(process)).collect())
     };
-    if let Some(frozen) = having(&|process| trace.anrs.iter().any(|anr| is_about(anr, trace.process(process)))) {
+    let froze = |process: ProcessIx| trace.anrs.iter().any(|anr| is_about(anr, trace.process(process)));
+    if let Some(frozen) =
+        having(&froze).or_else(|| only(ProcessIx::up_to(trace.processes.len()).filter(|&it| froze(it)).collect()))
+    {
         return Ok((frozen, "the trace records its ANR"));
+    }
+    let mut launched: Vec<_> = startups::launched_processes(trace).collect();
+    launched.dedup_by_key(|process| &trace.process(*process).name);
+    if let Some(launched) = only(launched).filter(|&process| is_app(process)) {
+        return Ok((launched, "it is the one app that is launched in the trace"));
     }
     let threads = trace.threads_by_process();
     let starts = |process: ProcessIx| {
@@ -225,6 +235,18 @@ fn obvious_process(trace: &Trace) -> Result<(ProcessIx, &'static str)> {
         (_, [(only, _)]) => Ok((*only, "it is the only one with any activity")),
         _ => Err(choose_one(trace, "no process in it is obviously the one to look at".to_owned())),
     }
+}
+
+/// What a picker offers, each with its count of slices: the apps that draw frames, then the rest.
+pub fn candidates(trace: &Trace) -> Vec<(ProcessIx, usize)> {
+    let threads = trace.threads_by_process();
+    let draws = |process: ProcessIx| {
+        let main = trace.main_among(threads[process].iter().copied());
+        main.is_some_and(|main| trace.thread(main).slices.iter().any(|slice| is_frame(trace.name(slice))))
+    };
+    let mut active = by_activity(trace);
+    active.sort_by_cached_key(|(process, _)| !draws(*process));
+    active
 }
 
 fn choose_one(trace: &Trace, cause: String) -> Error {

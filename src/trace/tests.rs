@@ -26,7 +26,7 @@ fn findings(trace: &Trace, pid: u32) -> serde_json::Value {
     let sources = crate::source::Workspace::new(folder.path()).as_they_are(Vec::new());
     let report = TraceReport::new(&[run], &settings, &Default::default(), &sources).unwrap();
     assert!(!report.findings().is_empty() && !report.document().sections.is_empty());
-    serde_json::json!([report.window, report.detectors])
+    serde_json::json!([report.window, report.detectors, report.findings, report.startups, report.frames])
 }
 
 #[test]
@@ -72,17 +72,67 @@ fn kernel_events_on_another_clock_are_moved_by_the_reading_before_them() {
     }
 }
 
+/// As the SDK writes them: interned names, a default track, and times as steps on the sequence's own clock.
+fn with_track_events() -> Vec<u8> {
+    let number = |field: u32, value: u64| {
+        let mut bytes = Vec::new();
+        prost::encoding::uint64::encode(field, &value, &mut bytes);
+        bytes
+    };
+    let message = |field: u32, parts: &[Vec<u8>]| {
+        let mut bytes = Vec::new();
+        prost::encoding::bytes::encode(field, &parts.concat(), &mut bytes);
+        bytes
+    };
+    let on_sequence = |flags, parts: &[Vec<u8>]| message(1, &[parts.concat(), number(10, 2), number(13, flags)]);
+    let defaults = message(59, &[number(58, 64), message(11, &[number(11, 9)])]);
+    let boot_clock = message(1, &[number(1, 6), number(2, 1_000_000)]);
+    let own_clock = message(1, &[number(1, 64), number(2, 1_000), number(3, 1), number(4, 1_000)]);
+    let thread = message(60, &[number(1, 9), message(4, &[number(1, 7), number(2, 7)])]);
+    let name = message(12, &[message(2, &[number(1, 1), message(2, &[b"Inbox".to_vec()])])]);
+    let event = |step, kind, key: &[Vec<u8>]| [number(8, step), message(11, &[number(9, kind), key.concat()])].concat();
+    [
+        on_sequence(1, &[defaults, message(6, &[boot_clock, own_clock])]),
+        on_sequence(2, &[thread]),
+        on_sequence(2, &[name, event(10, 1, &[number(10, 1)])]),
+        on_sequence(2, &[event(5, 1, &[message(23, &[b"Row".to_vec()])])]),
+        on_sequence(2, &[event(20, 2, &[])]),
+        on_sequence(2, &[event(5, 2, &[])]),
+    ]
+    .concat()
+}
+
+#[test]
+fn track_events_take_their_names_track_and_clock_from_their_sequence() {
+    let trace = read(with_track_events()).unwrap();
+    let slices = trace.threads.iter().flat_map(|it| &it.slices);
+    let slices: Vec<_> = slices.map(|it| (trace.name(it), it.depth, it.start, it.end)).collect();
+    assert_eq!(slices, [("Inbox", 0, 1_010_000, 1_040_000), ("Row", 1, 1_015_000, 1_035_000)]);
+}
+
+#[test]
+fn a_trace_with_an_anr_and_no_list_of_processes_opens_on_the_app_that_froze() {
+    use super::synthetic::{SLEEPS, TraceBuilder};
+    let mut builder = TraceBuilder::new();
+    builder.process(500, "com.example.app").run(500, 0.0..6000.0, SLEEPS);
+    builder.anr(5500.0, "com.example.app 500", "id", "Input dispatching timed out");
+    let trace = read(builder.without_processes().finish(false)).unwrap();
+    let run = Run::of(String::new(), &trace, Default::default(), &[], &RunSettings::default()).unwrap();
+    let stall = run.felt.anrs[0].1.as_ref().unwrap();
+    assert_eq!((run.process.label(), stall.during.length()), ("com.example.app".to_owned(), 6_000_000_000));
+}
+
 proptest! {
     #![proptest_config(seeded(300))]
 
     #[test]
     fn a_cut_or_mutated_trace_gives_an_error_or_a_model_in_time_order(
-        run in prop::sample::select(&[0, 4][..]),
+        source in 0..3,
         keep: prop::sample::Index,
         is_cut: bool,
         edits in prop::collection::vec((any::<prop::sample::Index>(), any::<u8>()), 0..12),
     ) {
-        let mut bytes = crate::demo::trace(run);
+        let mut bytes = [|| crate::demo::trace(0), || crate::demo::trace(4), with_track_events][source as usize]();
         for (at, byte) in &edits {
             *at.get_mut(&mut bytes) = *byte;
         }
@@ -128,7 +178,7 @@ fn lines_about(trace: &Trace, pid: u32) -> Vec<String> {
                 .calls
                 .iter()
                 .filter(|call| call.client == index)
-                .map(|call| format!("call {} {:?}", call.start, tid(call.server))),
+                .map(|call| format!("call {} {:?} {:?}", call.start, call.server.map(tid), call.to_pid)),
         );
     }
     lines.extend(
@@ -136,7 +186,7 @@ fn lines_about(trace: &Trace, pid: u32) -> Vec<String> {
             .frames
             .iter()
             .filter(|it| it.process == process)
-            .map(|it| format!("{:?} {:?} {}", it.actual, it.expected_end, trace.names.get(it.jank_type))),
+            .map(|it| format!("{:?} {:?} {}", it.actual, it.expected, trace.names.get(it.jank_type))),
     );
     lines
 }
@@ -160,6 +210,8 @@ fn both_engines_give_the_same_model_and_the_same_findings() {
     }));
     files
         .extend([false, true].map(|is_raw| (format!("another clock, raw: {is_raw}"), on_another_clock(is_raw).into())));
+    files.push(("scenes".to_owned(), crate::doctor::scenes::trace().into()));
+    files.push(("track events".to_owned(), with_track_events().into()));
     let mut differences = Vec::new();
     for (name, file) in files {
         let ours = builtin::read(&file, &progress).unwrap();

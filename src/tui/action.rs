@@ -63,7 +63,7 @@ actions! {
         PageUp "page_up" "page" "Move up a page",
         HalfPageDown "half_page_down" "half page" "Move down half a page",
         HalfPageUp "half_page_up" "half page" "Move up half a page",
-        Filter "filter" "filter" "Filter the list, or search the stack or source",
+        Filter "filter" "filter" "Filter the list, or search the stack, the source or the timeline",
         NextMatch "next_match" "next" "Go to the next match",
         PreviousMatch "previous_match" "previous" "Go to the previous match",
         Wrap "wrap" "wrap" "Wrap long rows",
@@ -77,7 +77,7 @@ actions! {
         ShowIdle "show_idle" "idle" "Show or hide idle threads",
         RawNames "raw_names" "raw" "Show frames obfuscated or retraced",
         Instrument "instrument" "markers" "Plan trace markers for these stacks, and apply them",
-        PickProcess "pick_process" "process" "Pick another process or entry of the file",
+        PickProcess "pick_process" "process" "Pick another process or entry of the report, or another process of the trace",
     }
     "Groups": {
         Triage "triage" "triage" "Set the group's status, ticket or fixed-in version, or count it with another",

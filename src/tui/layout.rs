@@ -61,6 +61,8 @@ fn pair(state: &State) -> Option<[Pane; 2]> {
         }
         Pane::Findings => Some([focus, *panes.get(1)?]),
         Pane::Timeline | Pane::Detectors => Some([Pane::Timeline, Pane::Detectors]),
+        Pane::Waits if has_source => Some([focus, Pane::Source]),
+        Pane::Waits => Some([focus, Pane::Timeline]),
         Pane::Example | Pane::About => Some([Pane::Groups, focus]),
         Pane::Chain if has_source => Some([focus, Pane::Source]),
         _ => view.inside(focus).map(|inside| [focus, inside]).or(before.map(|before| [before, focus])),
@@ -90,14 +92,9 @@ fn grid(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
         View::Start => return vec![(Pane::Offers, area)],
         View::Sql => return vec![(Pane::Findings, top), (Pane::Result, rest)],
         View::Trace => {
-            let [timeline, below] = Layout::vertical([Fill(3), Fill(2)]).areas(rest);
-            let [rows, source] = Layout::horizontal([Fill(1); 2]).areas(below);
-            return vec![
-                (Pane::Findings, top),
-                (Pane::Timeline, timeline),
-                (Pane::Detectors, rows),
-                (Pane::Source, source),
-            ];
+            let above = column(state, &[(Pane::Waits, 1), (Pane::Timeline, 3), (Pane::Detectors, 2)], rest);
+            let [rows, source] = Layout::horizontal([Fill(1); 2]).areas(above[2].1);
+            return vec![(Pane::Findings, top), above[0], above[1], (Pane::Detectors, rows), (Pane::Source, source)];
         }
         View::Heap => (
             &[(Pane::Classes, 1)],
@@ -123,6 +120,7 @@ fn column(state: &State, panes: &[Weighted], area: Rect) -> Vec<(Pane, Rect)> {
         (Pane::Chain | Pane::Path | Pane::ObjectPath, Some(listing)) => {
             Length((listing.order.len().clamp(2, 100) as u16 + 2).min(area.height / 2))
         }
+        (Pane::Waits, Some(listing)) => Length(listing.order.len().clamp(1, 5) as u16 + 2),
         (Pane::Memory, _) => Length(7),
         _ if weight == 0 => Length(4),
         _ => Fill(weight),

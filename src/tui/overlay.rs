@@ -39,6 +39,8 @@ pub enum Command {
         app: String,
     },
     UseRevision(Wanted),
+    /// For the traces.
+    UseProcess(String),
     UseTheme(String),
     UseKeymap(String),
     Overwrite(PathBuf),

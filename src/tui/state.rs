@@ -69,6 +69,10 @@ pub struct Subject {
     pub selection: Selection,
     pub object: Option<ObjectIx>,
     pub viewport: Viewport,
+    /// Which of the trace's findings has its chain shown.
+    pub felt: usize,
+    /// The slices under the timeline's cursor, the innermost first, while that decides the source.
+    pub slices: Vec<Arc<str>>,
     pub source: Option<Arc<Place>>,
 }
 
@@ -154,6 +158,8 @@ pub struct State {
     pub objects: HashMap<ObjectIx, Option<ObjectView>>,
     pub object_lists: HashMap<Selection, Option<Result<ObjectList>>>,
     pub holders: HashMap<Holder, Option<Arc<Place>>>,
+    /// By the slices that were asked about.
+    pub sections: HashMap<Vec<Arc<str>>, Option<Arc<Place>>>,
     /// For each trace.
     pub lanes: Vec<Vec<Lane>>,
     pub console: Console,

@@ -3,18 +3,28 @@
 use super::styled::{Styled, styled};
 use super::theme::Role;
 use crate::base::units::duration;
-use crate::trace::detectors::is_lock_wait;
+use crate::trace::felt::Felt;
+use crate::trace::frames::AppsFrame;
 use crate::trace::model::{Interval, SchedState, Slice, StateChange, Thread, ThreadIx, Trace};
+use crate::trace::runs::Run;
+use crate::trace::slice_names::is_lock_wait;
 
 const DEEPEST: u32 = 12;
 /// The narrowest view, in nanoseconds.
 const CLOSEST: i64 = 1000;
 
-/// One line: a thread's states, or its slices at one depth.
+/// One line of the timeline.
 pub struct Lane {
     pub thread: ThreadIx,
-    /// Indexes of the slices, or none for the line of states.
-    slices: Option<Vec<u32>>,
+    pub content: Content,
+}
+
+pub enum Content {
+    /// The app's. It goes with main, and is the first.
+    Frames,
+    States,
+    /// Indexes of those at one depth.
+    Slices(Vec<u32>),
 }
 
 /// What the timeline shows. History restores it.
@@ -23,6 +33,8 @@ pub struct Viewport {
     pub run: usize,
     pub range: Interval,
     pub lane: usize,
+    /// The slice that a search is on: its start, its thread and its index there.
+    pub found: Option<(i64, ThreadIx, usize)>,
 }
 
 impl Viewport {
@@ -33,6 +45,7 @@ impl Viewport {
 
     /// With a margin, so that its edges can be seen.
     pub fn frame(&mut self, part: Interval) {
+        self.found = None;
         let margin = (part.length() / 12).max(CLOSEST);
         self.range = Interval { start: part.start - margin, end: part.end + margin };
     }
@@ -81,6 +94,20 @@ impl Viewport {
     }
 }
 
+pub fn of_run(trace: &Trace, run: &Run, threads: &[ThreadIx]) -> Vec<Lane> {
+    let frames =
+        run.main.filter(|_| !run.felt.frames.is_empty()).map(|thread| Lane { thread, content: Content::Frames });
+    frames.into_iter().chain(lanes(trace, threads)).collect()
+}
+
+/// The worst of those that reach into the cell. Frames overlap, but only by a few.
+pub fn frame_in(felt: &Felt, cell: Interval) -> Option<&AppsFrame> {
+    const LOOKED_AT: usize = 64;
+    let begun = &felt.frames[..felt.frames.partition_point(|frame| frame.actual.start < cell.end.max(cell.start + 1))];
+    let reaching = begun.iter().rev().take(LOOKED_AT).filter(|frame| frame.actual.end > cell.start);
+    reaching.max_by_key(|frame| (frame.is_late(felt.least_overrun), frame.span().length()))
+}
+
 pub fn lanes(trace: &Trace, threads: &[ThreadIx]) -> Vec<Lane> {
     let of_thread = |&thread: &ThreadIx| {
         let mut by_depth: Vec<Vec<u32>> = Vec::new();
@@ -88,7 +115,9 @@ pub fn lanes(trace: &Trace, threads: &[ThreadIx]) -> Vec<Lane> {
             by_depth.resize_with(by_depth.len().max(slice.depth as usize + 1), Vec::new);
             by_depth[slice.depth as usize].push(index);
         }
-        std::iter::once(None).chain(by_depth.into_iter().map(Some)).map(move |slices| Lane { thread, slices })
+        std::iter::once(Content::States)
+            .chain(by_depth.into_iter().map(Content::Slices))
+            .map(move |content| Lane { thread, content })
     };
     threads.iter().flat_map(of_thread).collect()
 }
@@ -110,12 +139,12 @@ pub fn look(change: &StateChange) -> (Role, char, &'static str) {
 
 impl Lane {
     pub fn is_of_states(&self) -> bool {
-        self.slices.is_none()
+        matches!(self.content, Content::States)
     }
 
     /// The last slice that begins in the cell or reaches into it.
     pub fn slice_in<'a>(&self, thread: &'a Thread, cell: Interval) -> Option<&'a Slice> {
-        let slices = self.slices.as_ref()?;
+        let Content::Slices(slices) = &self.content else { return None };
         let before =
             slices.partition_point(|&slice| thread.slices[slice as usize].start < cell.end.max(cell.start + 1));
         slices[..before]
@@ -124,25 +153,25 @@ impl Lane {
             .filter(|slice| slice.end > cell.start || slice.start >= cell.start)
     }
 
-    pub fn line(&self, trace: &Trace, viewport: &Viewport, columns: usize) -> Styled {
+    pub fn line(&self, trace: &Trace, felt: &Felt, viewport: &Viewport, columns: usize) -> Styled {
         let thread = trace.thread(self.thread);
         let cells = (0..columns).map(|column| viewport.cell(column, columns));
+        if matches!(self.content, Content::Frames) {
+            let look = |cell| match frame_in(felt, cell) {
+                Some(frame) if frame.is_frozen() => (Role::Danger, '█'),
+                Some(frame) if frame.is_late(felt.least_overrun) => (Role::Warning, '▓'),
+                Some(_) => (Role::Good, '░'),
+                None => (Role::Text, ' '),
+            };
+            return runs_of(&cells.map(look).collect::<Vec<_>>());
+        }
         if self.is_of_states() {
             let middle = |cell: Interval| Interval { start: cell.start + cell.length() / 2, end: cell.end + 1 };
-            let looks: Vec<_> = cells
-                .map(|cell| {
-                    thread
-                        .states_in(middle(cell))
-                        .next()
-                        .filter(|(_, change, _)| change.start < cell.end)
-                        .map(|(_, change, _)| look(change))
-                })
-                .collect();
-            let run = |line: Styled, run: &[Option<(Role, char, &str)>]| {
-                let (role, symbol, _) = run[0].unwrap_or((Role::Text, ' ', ""));
-                line.and(role, symbol.to_string().repeat(run.len()))
+            let look = |cell: Interval| {
+                let state = thread.states_in(middle(cell)).next().filter(|(_, change, _)| change.start < cell.end);
+                state.map(|(_, change, _)| look(change)).map_or((Role::Text, ' '), |(role, symbol, _)| (role, symbol))
             };
-            return looks.chunk_by(|a, b| a == b).fold(Styled::default(), run);
+            return runs_of(&cells.map(look).collect::<Vec<_>>());
         }
         let found: Vec<_> = cells.map(|cell| self.slice_in(thread, cell)).collect();
         found.chunk_by(|a, b| a == b).fold(Styled::default(), |line, run| {
@@ -161,4 +190,10 @@ impl Lane {
             line.then(label).and(role, " ".repeat(padding))
         })
     }
+}
+
+fn runs_of(cells: &[(Role, char)]) -> Styled {
+    cells
+        .chunk_by(|a, b| a == b)
+        .fold(Styled::default(), |line, run| line.and(run[0].0, run[0].1.to_string().repeat(run.len())))
 }

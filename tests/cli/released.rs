@@ -56,6 +56,8 @@ fn commands_on_the_demo() -> Vec<(&'static str, String)> {
         ("bitmaps", "bitmaps evidence/heap-3.hprof --top 3".to_owned()),
         ("probe", "probe evidence/run-1.perfetto-trace".to_owned()),
         ("analyze", format!("analyze {RUNS}")),
+        ("names", "names evidence/run-1.perfetto-trace".to_owned()),
+        ("calibrate", format!("calibrate {RUNS}")),
         ("compare", "compare before.json after.json".to_owned()),
         ("ticket", "export evidence".to_owned()),
         ("ticket_of_groups", "export reports".to_owned()),

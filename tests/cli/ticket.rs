@@ -52,7 +52,7 @@ fn without_an_id_the_join_is_a_guess_and_another_apps_evidence_is_flagged() {
         &["A guess: `run-2.perfetto-trace`", "the app, the pid and a lock wait", "waited 5.18 s"],
     );
     let mixed = sandbox.out(&["export", &fixture("anr/dropbox-truncated.txt"), RUN, "evidence/heap-1.hprof"]);
-    assert_eq!((mixed.matches("so they are not joined").count(), mixed.contains("waited")), (2, false));
+    assert_eq!((mixed.matches("so they are not joined").count(), mixed.contains("`main` waited 5")), (2, false));
 }
 
 #[test]

@@ -195,3 +195,50 @@ mod child {
         assert_eq!(ended.recv_timeout(Duration::from_secs(60)), Ok(true));
     }
 }
+
+#[test]
+fn the_verdict_is_the_stall_with_its_chain_and_probe_lists_the_anr() {
+    let sandbox = Sandbox::with_demo();
+    let report = sandbox.json(&["analyze", RUN]);
+    assert_eq!(each(&report["findings"], "kind"), json!(["anr", "jank"]));
+    assert_eq!(each(&report["verdict"]["chain"], "thread"), json!(["main", "mail-sync", "indexer"]));
+    assert_eq!(each(&sandbox.json(&["probe", RUN])["anrs"], "process"), json!(["com.example.plume"]));
+}
+
+#[test]
+fn a_slice_leads_to_the_line_that_began_it() {
+    let sandbox = Sandbox::with_demo();
+    sandbox.write("app/src/main/kotlin/Index.kt", "fun compact() {\n    trace(\"optimize\") { merge() }\n}\n");
+    let code = sandbox.json(&["analyze", RUN])["verdict"]["chain"][2]["code"][0].clone();
+    assert_eq!(
+        json!([code["role"], code["place"]["path"], code["place"]["line"]]),
+        json!(["section", "app/src/main/kotlin/Index.kt", 2])
+    );
+    assert_has(sandbox.out(&["export", RUN]), &["trace(\"optimize\") { merge() }"]);
+}
+
+#[test]
+fn names_are_counted_without_their_ids_and_say_who_sees_them() {
+    let sandbox = Sandbox::with_demo();
+    let names = |pattern| sandbox.json(&["names", RUN, pattern])["names"].clone();
+    let frames = names("doframe");
+    assert_eq!(json!([each(&frames, "count"), frames[0]["threads"]]), json!([[12], ["main"]]));
+    assert_has(&frames[0]["detectors"], &["main_thread_block"]);
+    assert_eq!(each(&names("Search*"), "detectors"), json!([[]]));
+    assert_eq!(names("nothing such"), json!([]));
+}
+
+#[test]
+fn calibrated_thresholds_load_as_config_and_silence_those_runs_but_never_the_stall() {
+    let sandbox = Sandbox::with_demo();
+    let runs = ["evidence/run-3.perfetto-trace", "evidence/run-4.perfetto-trace"];
+    let proposed = sandbox.run(&["calibrate", runs[0], runs[1]]);
+    assert_has(&proposed.err, &["not healthy"]);
+    assert!(!proposed.out.contains("anr_risk:"));
+    let counts = |report: Value| {
+        ["monitor_contention", "io_wait", "anr_risk"].map(|id| rows(&report, id).as_array().unwrap().len().min(1))
+    };
+    assert_eq!(counts(sandbox.json(&["analyze", runs[0], runs[1]])), [1, 1, 1]);
+    sandbox.write("local.yml", &proposed.out);
+    assert_eq!(counts(sandbox.json(&["analyze", runs[0], runs[1]])), [0, 0, 1]);
+}

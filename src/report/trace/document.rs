@@ -1,31 +1,19 @@
 //! The trace report as a document and as findings.
 
-use super::{CodeView, DetectorView, MOST_SHOWN, RowIx, RowView, TraceReport};
+use super::moments::took;
+use super::{
+    CodeView, DetectorView, FeltView, FrameView, MOST_SHOWN, Moment, RowIx, RowView, StartupView, Symptom, TraceReport,
+};
 use crate::base::text::{Prose, counted, listing, lit, prose};
 use crate::base::units::duration_of_ms;
 use crate::report::document::{Document, Section, code, left, more, right};
 use crate::report::finding::{Finding, FindingKey, Rank, Target};
 use crate::source::Revision;
-use crate::trace::detectors::{Measures, RowWords, Severity};
+use crate::trace::detectors::{Measures, RowWords};
 
 const MOST_FINDINGS: usize = 5;
 
 impl TraceReport {
-    pub fn title(&self) -> Prose {
-        let detector_of = |(at, _): RowIx| self.detectors[at].detector;
-        let is_worth_a_title =
-            |(index, row): &(RowIx, &RowView)| detector_of(*index).severity != Severity::Lead || row.total_ms > 0.0;
-        let candidates = self.shown_rows().filter(is_worth_a_title).map(|(index, _)| index);
-        match candidates.min_by_key(|index| detector_of(*index).severity) {
-            Some(index) => self.sentence(index),
-            None => prose!(
-                "No detector found anything in {} of {}",
-                duration_of_ms(self.window.duration_ms),
-                lit(&self.process)
-            ),
-        }
-    }
-
     pub fn sentence(&self, (detector, at): RowIx) -> Prose {
         let view = &self.detectors[detector];
         let row = &view.rows[at];
@@ -50,10 +38,61 @@ impl TraceReport {
         let silence =
             Section::new("Nothing found").paragraphs((!silent.is_empty()).then(|| prose!("{}.", listing(silent, 20))));
         let limits = Section::new("What this trace does not say").bullets(self.limits());
-        Document::new(
-            self.title(),
-            std::iter::once(Section::new("").bullets(self.facts())).chain(sections).chain([silence, limits]),
-        )
+        let opening = [Section::new("").bullets(self.facts())]
+            .into_iter()
+            .chain(self.verdict_sections())
+            .chain(self.moment_sections());
+        Document::new(self.verdict.summary.clone(), opening.chain(sections).chain([silence, limits]))
+    }
+
+    pub fn verdict_sections(&self) -> Vec<Section> {
+        let verdict = &self.verdict;
+        let drawing = verdict.drawing().iter().filter(|_| verdict.chain.len() > 1).map(Prose::plain).collect();
+        vec![
+            Section::new("Evidence").bullets(verdict.evidence.clone()).code("text", drawing),
+            Section::new("What to try").bullets(verdict.advice.clone()),
+            Section::new("Also felt").bullets(self.findings[1..].iter().map(|felt| prose!("{}.", felt.summary))),
+        ]
+    }
+
+    pub fn moment_sections(&self) -> Vec<Section> {
+        let time = |ms: Option<f64>| Prose::from(ms.map(duration_of_ms).unwrap_or_default());
+        let in_run = |what: Option<String>, run: usize| {
+            let run = (self.traces.len() > 1).then(|| format!("run {}", run + 1));
+            what.into_iter().chain(run).collect::<Vec<_>>().join(", ")
+        };
+        let launch = |it: &StartupView| {
+            let kind = in_run(it.temperature.map(|kind| kind.to_string()), it.run);
+            let times = [Some(it.total_ms), it.first_frame_ms, it.fully_drawn_ms].map(time);
+            [&[kind.into()], &times[..], &[it.where_it_went(5).into(), it.heaviest().unwrap_or_default()]].concat()
+        };
+        let head = [
+            left("Type"),
+            right("Took"),
+            right("First frame"),
+            right("Fully drawn"),
+            left("Where it went"),
+            left("By self time"),
+        ];
+        let launches = Section::new("Start-up").table(head, self.startups.iter().take(MOST_SHOWN).map(launch));
+        let frame = |it: &FrameView| {
+            let number = in_run(it.token.map(|token| token.to_string()), it.run);
+            let reason = it.jank_type.as_ref().map(code).unwrap_or_default();
+            vec![
+                number.into(),
+                time(Some(it.total_ms)),
+                time(Some(it.overrun_ms)),
+                reason,
+                took(&it.main),
+                took(&it.render_thread),
+            ]
+        };
+        let head =
+            [right("Frame"), right("Took"), right("Late by"), left("Reason"), left("Main"), left("RenderThread")];
+        vec![
+            launches.paragraphs(more(self.startups.len(), MOST_SHOWN, "start")),
+            Section::new("The worst frames").table(head, self.frames.iter().map(frame)),
+        ]
     }
 
     pub fn facts(&self) -> Vec<Prose> {
@@ -108,11 +147,22 @@ impl TraceReport {
         Section::new(&format!("{} (`{}`)", view.title, view.id)).table(head, view.rows.iter().take(top).map(cells))
     }
 
-    /// The longest row of each detector that found something, then the traces themselves.
+    /// What the user felt, then the longest row of the first detectors that found something, then the traces themselves.
     pub fn findings(&self) -> Vec<Finding> {
-        let mut firsts: Vec<_> = self.shown_rows().filter(|((_, at), _)| *at == 0).take(MOST_FINDINGS).collect();
-        firsts.sort_by_key(|((detector, _), _)| self.detectors[*detector].detector.severity);
-        let mut findings: Vec<_> = firsts.into_iter().map(|(index, row)| self.finding(index, row)).collect();
+        let mut findings: Vec<Finding> = Vec::new();
+        for (at, felt) in self.findings.iter().enumerate() {
+            let mut finding = felt.finding(at);
+            if findings.iter().any(|earlier| earlier.key == finding.key) {
+                finding.key = FindingKey::Felt { start_ns: felt.start_ns };
+            }
+            findings.push(finding);
+        }
+        let firsts = self.shown_rows().filter(|((_, at), _)| *at == 0).take(MOST_FINDINGS);
+        for row in firsts.map(|(index, row)| self.finding(index, row)) {
+            if findings.iter().all(|felt| felt.key != row.key) {
+                findings.push(row);
+            }
+        }
         let title = prose!("{} of {}", counted(self.traces.len(), "trace"), lit(&self.process));
         let about = Finding::new(FindingKey::Traces, Rank::Context, "trace", title, Target::Timeline);
         findings.push(about.with("The traces", self.facts()).with("Not said", self.limits()));
@@ -121,10 +171,9 @@ impl TraceReport {
 
     fn finding(&self, index: RowIx, row: &RowView) -> Finding {
         let detector = self.detectors[index.0].detector;
-        let (rank, label) = match detector.severity {
-            Severity::Stall => (Rank::Problem, "stall"),
-            Severity::DeclaredAnr => (Rank::Problem, "anr"),
-            Severity::Lead => (Rank::Lead, "trace"),
+        let (rank, label) = match detector.measures {
+            Measures::Occurrence => (Rank::Problem, "anr"),
+            Measures::Time => (Rank::Lead, "trace"),
         };
         let mut evidence = vec![row.detail.clone()];
         if row.max_ms > 0.0 {
@@ -142,14 +191,20 @@ impl TraceReport {
     }
 }
 
-impl CodeView {
-    pub fn describe(&self) -> Prose {
-        let place = self.place.as_ref().map(|place| format!(" in {}{}", lit(place.spot()), place.remarks()));
-        prose!(
-            "{} at {}{}",
-            self.role,
-            lit(if place.is_some() { self.frame.short() } else { self.frame.brief() }),
-            place.unwrap_or_default()
-        )
+impl FeltView {
+    /// Notes were first kept under the detectors that these grew out of.
+    fn finding(&self, at: usize) -> Finding {
+        let (key, rank, label) = match self.kind {
+            Symptom::Anr if self.chain.is_empty() => ("anr", Rank::Problem, "anr"),
+            Symptom::Anr | Symptom::Stall => ("anr_risk", Rank::Problem, "stall"),
+            Symptom::FrozenFrame => ("frozen_frame", Rank::Problem, "frozen"),
+            Symptom::Startup => ("startup", Rank::Lead, "start-up"),
+            Symptom::Jank => ("frame_jank", Rank::Lead, "jank"),
+            Symptom::Healthy => ("healthy", Rank::Lead, "healthy"),
+            Symptom::Unknown => ("healthy", Rank::Lead, "trace"),
+        };
+        Finding::new(FindingKey::Detector(key), rank, label, self.summary.clone(), Target::Moment(Moment::Felt(at)))
+            .with("Evidence", self.evidence.clone())
+            .with("What to try", self.advice.clone())
     }
 }

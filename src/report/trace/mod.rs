@@ -1,22 +1,31 @@
 //! What the detectors found in one trace or in several runs of a scenario. Its fields are the JSON of `defrost analyze`.
 
+mod advice;
+pub mod calibrate;
+mod chain;
+mod code;
 pub mod compare;
 mod document;
+mod moments;
+pub mod names;
 pub mod probe;
 pub mod query;
+mod verdict;
 
+pub use code::place_of_slice;
+use code::{CodeView, Placer};
+pub use moments::{FrameView, StartupView};
 use serde::Serialize;
+pub use verdict::{FeltView, Symptom};
 
 use super::SCHEMA;
 use crate::base::error::Result;
 use crate::base::text::Prose;
 use crate::base::units::{median, milliseconds};
-use crate::code::frame::Frame;
 use crate::code::mapping::Mappings;
-use crate::code::ownership::{Owner, Ownership};
-use crate::code::retrace::{self, Fit};
 use crate::source::{Place, Revision, Sources};
 use crate::trace::detectors::{self, Detector, Thresholds};
+use crate::trace::model::{Interval, ThreadIx};
 use crate::trace::runs::{self, Merged, Occurrence, Run, RunSettings};
 use crate::trace::toolchain::Toolchain;
 
@@ -31,6 +40,12 @@ pub struct TraceReport {
     pub process: String,
     /// Of the first trace.
     pub pid: u32,
+    pub verdict: FeltView,
+    /// What the user felt, the worst first. The verdict is the first.
+    pub findings: Vec<FeltView>,
+    pub startups: Vec<StartupView>,
+    /// The late ones, the worst first.
+    pub frames: Vec<FrameView>,
     pub window: Window,
     /// The one that rows are placed in. `None` for the working tree.
     pub revision: Option<Revision>,
@@ -85,14 +100,6 @@ pub struct RowView {
     pub occurrences: Vec<Occurrence>,
 }
 
-#[derive(Clone, Debug, Serialize)]
-pub struct CodeView {
-    /// `owner`, `waiter` or `composable`.
-    pub role: &'static str,
-    pub frame: Frame,
-    pub place: Option<Place>,
-}
-
 impl TraceReport {
     /// `runs` is not empty.
     pub fn new(runs: &[Run], settings: &RunSettings, mappings: &Mappings, sources: &Sources) -> Result<Self> {
@@ -106,13 +113,13 @@ impl TraceReport {
         if runs.iter().any(|run| run.process.label() != first.process.label()) {
             notes.push("The traces are not all of one process. `--process` names it.".into());
         }
+        let placer = Placer { mappings, sources, process: first.process.name.as_deref() };
         let mut views = Vec::new();
         for (at, detector) in detectors::ALL.iter().enumerate() {
-            let mut rows = Vec::new();
-            for merged in runs::merge(runs, at) {
-                rows.push(RowView::new(merged, mappings, sources)?);
-            }
-            rows.sort_by(|a, b| b.total_ms.total_cmp(&a.total_ms));
+            let mut merged = runs::merge(runs, at);
+            merged.sort_by_cached_key(|row| -row.median(|tally| tally.total) as i64);
+            let row = |(place, merged)| RowView::new(merged, place < MOST_SHOWN, &placer);
+            let rows = merged.into_iter().enumerate().map(row).collect::<Result<_>>()?;
             let missing = runs::missing(runs, at);
             views.push(DetectorView {
                 id: detector.id,
@@ -124,7 +131,14 @@ impl TraceReport {
                 detector,
             });
         }
+        let startups = moments::startups(runs, &placer);
+        let frames = moments::frames(runs, &placer)?;
+        let findings = verdict::findings(runs, &startups, &placer)?;
         Ok(Self {
+            verdict: findings[0].clone(),
+            findings,
+            startups,
+            frames,
             schema: SCHEMA,
             toolchain: first.toolchain.clone(),
             traces: runs.iter().map(|run| run.name.clone()).collect(),
@@ -146,7 +160,10 @@ impl TraceReport {
 
     pub fn places_mut(&mut self) -> impl Iterator<Item = &mut Place> {
         let rows = self.detectors.iter_mut().flat_map(|detector| detector.rows.iter_mut().take(MOST_SHOWN));
-        rows.flat_map(|row| &mut row.code).filter_map(|code| code.place.as_mut())
+        let steps = self.findings.iter_mut().chain([&mut self.verdict]).flat_map(|felt| &mut felt.chain);
+        rows.flat_map(|row| &mut row.code)
+            .chain(steps.flat_map(|step| &mut step.code))
+            .filter_map(|code| code.place.as_mut())
     }
 
     pub fn rows(&self, id: &str) -> impl Iterator<Item = (RowIx, &RowView)> {
@@ -159,6 +176,15 @@ impl TraceReport {
         })
     }
 
+    pub fn spot(&self, moment: Moment) -> Option<Spot<'_>> {
+        Some(match moment {
+            Moment::Felt(at) => self.findings.get(at)?.spot(),
+            Moment::Step(at, step) => self.findings.get(at)?.chain.get(step)?.spot(self.findings[at].run),
+            Moment::Frame(at) => self.frames.get(at)?.spot(),
+            Moment::Startup(at) => self.startups.get(at)?.spot(),
+        })
+    }
+
     pub fn row(&self, (detector, at): RowIx) -> Option<&RowView> {
         self.detectors.get(detector)?.rows.get(at)
     }
@@ -167,8 +193,31 @@ impl TraceReport {
 /// A detector, and one of its rows.
 pub type RowIx = (usize, usize);
 
+/// Something in the report that has its place on the timeline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Moment {
+    Felt(usize),
+    /// A step of that one's chain.
+    Step(usize, usize),
+    Frame(usize),
+    Startup(usize),
+}
+
+/// Where a [`Moment`] is, in the traces and in the sources.
+pub struct Spot<'a> {
+    pub run: usize,
+    pub during: Interval,
+    /// `None` for main.
+    pub thread: Option<ThreadIx>,
+    pub place: Option<&'a Place>,
+}
+
 impl RowView {
-    fn new(merged: Merged, mappings: &Mappings, sources: &Sources) -> Result<Self> {
+    fn new(merged: Merged, is_shown: bool, placer: &Placer) -> Result<Self> {
+        let mut code = placer.frames(&merged.typical.code)?;
+        if is_shown && merged.typical.is_a_slice {
+            code.extend(placer.slice(&merged.typical.location));
+        }
         Ok(Self {
             location: merged.typical.location.clone(),
             count: merged.median(|tally| tally.count as i64),
@@ -177,29 +226,9 @@ impl RowView {
             runs: merged.occurrences.len(),
             spread_ms: merged.spread().map(|total| milliseconds(total as f64)),
             detail: merged.typical.detail.clone(),
-            code: placed_code(&merged, mappings, sources)?,
+            code,
             error_id: merged.typical.error_id.clone(),
             occurrences: merged.occurrences,
         })
     }
-}
-
-/// The frames that a row names, retraced and placed in the checkout.
-fn placed_code(merged: &Merged, mappings: &Mappings, sources: &Sources) -> Result<Vec<CodeView>> {
-    let code = &merged.typical.code;
-    if code.is_empty() {
-        return Ok(Vec::new());
-    }
-    let ownership = Ownership::new(merged.typical_run.process.name.as_deref(), None);
-    let mut fit = retrace::fit(code.iter().map(|(_, frame)| frame), mappings)?;
-    let mut views = Vec::new();
-    for (role, raw) in code.iter().cloned() {
-        let frame = match &mut fit {
-            Fit::Mapping(retracer) => retracer.innermost(raw),
-            _ => Frame::Java(raw),
-        };
-        let place = if ownership.of(&frame) == Owner::Platform { None } else { sources.place_in_package(&frame) };
-        views.push(CodeView { role, frame, place });
-    }
-    Ok(views)
 }

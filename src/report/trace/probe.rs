@@ -4,10 +4,10 @@ use serde::Serialize;
 
 use crate::base::error::Result;
 use crate::base::text::{Prose, counted, prose};
-use crate::base::units::{duration, grouped};
+use crate::base::units::{duration, duration_of_ms, grouped, milliseconds};
 use crate::report::SCHEMA;
 use crate::report::document::{Document, Section, code, left, more, right};
-use crate::trace::model::{ProcessIx, SchedState, Trace};
+use crate::trace::model::{AnrRecord, ProcessIx, SchedState, Trace};
 use crate::trace::scope;
 use crate::trace::toolchain::Toolchain;
 
@@ -20,7 +20,19 @@ pub struct ProbeReport {
     pub duration_ns: i64,
     /// The busiest first.
     pub processes: Vec<ProcessView>,
+    pub anrs: Vec<AnrView>,
     pub notes: Vec<Prose>,
+}
+
+#[derive(Serialize)]
+pub struct AnrView {
+    pub process: String,
+    pub pid: Option<u32>,
+    pub error_id: String,
+    pub subject: Option<String>,
+    /// As Perfetto's `ts`, and from the trace's start.
+    pub time_ns: i64,
+    pub at_ms: f64,
 }
 
 #[derive(Serialize)]
@@ -73,10 +85,24 @@ impl ProbeReport {
             Some(wanted) => vec![scope::named_process(trace, wanted)?],
             None => scope::by_activity(trace).into_iter().map(|(process, _)| process).collect(),
         };
+        let bounds = trace.bounds();
+        let is_chosen = |anr: &&AnrRecord| only.is_none() || scope::is_about(anr, trace.process(chosen[0]));
+        let anr = |anr: &AnrRecord| {
+            let AnrRecord { time, process, pid, error_id, subject } = anr.clone();
+            AnrView {
+                process,
+                pid,
+                error_id,
+                subject,
+                time_ns: time,
+                at_ms: milliseconds((time - bounds.start) as f64),
+            }
+        };
         Ok(Self {
+            anrs: trace.anrs.iter().filter(is_chosen).map(anr).collect(),
             schema: SCHEMA,
             toolchain,
-            duration_ns: trace.bounds().length(),
+            duration_ns: bounds.length(),
             processes: chosen.into_iter().map(view).collect(),
             notes: trace.caveats.clone(),
         })
@@ -108,10 +134,20 @@ impl ProbeReport {
             MOST_SHOWN,
             "process",
         ));
+        let anr = |it: &AnrView| {
+            vec![
+                duration_of_ms(it.at_ms).into(),
+                code(&it.process),
+                it.subject.as_ref().map(code).unwrap_or_default(),
+                code(&it.error_id),
+            ]
+        };
+        let anrs = Section::new("ANRs")
+            .table([right("At"), left("Process"), left("Subject"), left("Error id")], self.anrs.iter().map(anr));
         let notes = self.notes.iter().cloned().chain([prose!("Read with {}.", self.toolchain.describe())]);
         Document::new(
             prose!("{} in a trace of {}", counted(self.processes.len(), "process"), duration(self.duration_ns)),
-            [table.bullets(notes)],
+            [table.bullets(notes), anrs],
         )
     }
 }

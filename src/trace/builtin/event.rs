@@ -2,6 +2,9 @@
 
 use crate::trace::model::NameIx;
 
+/// The CPU of a track event, which the kernel had no part in.
+pub const NO_CPU: u16 = u16::MAX;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Event {
     pub time: i64,
@@ -72,6 +75,7 @@ pub enum EventKind {
     },
     BinderSend {
         id: u32,
+        to_pid: u32,
         is_reply: bool,
         is_one_way: bool,
     },

@@ -21,10 +21,13 @@ pub mod packet {
     pub const PROFILE_PACKET: u32 = 37;
     pub const ANDROID_LOG: u32 = 39;
     pub const INCREMENTAL_STATE_CLEARED: u32 = 41;
+    pub const THREAD_DESCRIPTOR: u32 = 44;
     pub const SYSTEM_INFO: u32 = 45;
     pub const COMPRESSED_PACKETS: u32 = 50;
     pub const HEAP_GRAPH: u32 = 56;
     pub const TIMESTAMP_CLOCK_ID: u32 = 58;
+    pub const TRACE_PACKET_DEFAULTS: u32 = 59;
+    pub const TRACK_DESCRIPTOR: u32 = 60;
     pub const PERF_SAMPLE: u32 = 66;
     pub const SERVICE_EVENT: u32 = 69;
     pub const FRAME_TIMELINE_EVENT: u32 = 76;
@@ -35,10 +38,13 @@ pub mod clock_snapshot {
     pub const CLOCKS: u32 = 1;
     pub const CLOCK_ID: u32 = 1;
     pub const CLOCK_TIMESTAMP: u32 = 2;
+    pub const CLOCK_IS_INCREMENTAL: u32 = 3;
+    pub const CLOCK_UNIT_MULTIPLIER_NS: u32 = 4;
 }
 
 /// `trace/interned_data/interned_data.proto`
 pub mod interned_data {
+    pub const EVENT_NAMES: u32 = 2;
     pub const KERNEL_SYMBOLS: u32 = 26;
     pub const STRING_IID: u32 = 1;
     pub const STRING_STR: u32 = 2;
@@ -66,6 +72,7 @@ pub mod service_event {
 pub mod system_info {
     pub const UTSNAME: u32 = 1;
     pub const UTSNAME_RELEASE: u32 = 3;
+    pub const ANDROID_SDK_VERSION: u32 = 5;
 }
 
 /// `trace/ps/process_tree.proto`
@@ -155,6 +162,7 @@ pub mod sched {
 /// `trace/ftrace/binder.proto`
 pub mod binder {
     pub const TRANSACTION_DEBUG_ID: u32 = 1;
+    pub const TRANSACTION_TO_PROC: u32 = 3;
     pub const TRANSACTION_REPLY: u32 = 5;
     pub const TRANSACTION_FLAGS: u32 = 7;
     pub const RECEIVED_DEBUG_ID: u32 = 1;
@@ -183,4 +191,28 @@ pub mod frame_timeline {
     pub const SURFACE_FRAME_PID: u32 = 4;
     pub const SURFACE_FRAME_PRESENT_TYPE: u32 = 6;
     pub const SURFACE_FRAME_JANK_TYPE: u32 = 9;
+}
+
+/// `trace/track_event/track_event.proto` and `trace/trace_packet_defaults.proto`
+pub mod track_event {
+    pub const TYPE: u32 = 9;
+    pub const NAME_IID: u32 = 10;
+    pub const TRACK_UUID: u32 = 11;
+    pub const NAME: u32 = 23;
+    pub const DEFAULTS_TRACK_EVENT: u32 = 11;
+    pub const DEFAULTS_TRACK_UUID: u32 = 11;
+    pub const DEFAULTS_TIMESTAMP_CLOCK_ID: u32 = 58;
+}
+
+/// `trace/track_event/track_descriptor.proto`, `thread_descriptor.proto` and `process_descriptor.proto`
+pub mod track_descriptor {
+    pub const UUID: u32 = 1;
+    pub const PROCESS: u32 = 3;
+    pub const THREAD: u32 = 4;
+    pub const PARENT_UUID: u32 = 5;
+    pub const PROCESS_PID: u32 = 1;
+    pub const PROCESS_NAME: u32 = 6;
+    pub const THREAD_PID: u32 = 1;
+    pub const THREAD_TID: u32 = 2;
+    pub const THREAD_NAME: u32 = 5;
 }

@@ -9,25 +9,25 @@ use super::processes::Registry;
 use crate::trace::model::{AppFrame, Interval, LATEST, ProcessIx, Trace};
 use crate::trace::wire::{Fields, numbered};
 
-/// By bit, in the reference engine's words.
-const JANK_TYPES: [&str; 16] = [
-    "None",
-    "SurfaceFlinger Scheduling",
-    "Prediction Error",
-    "Display HAL",
-    "SurfaceFlinger CPU Deadline Missed",
-    "SurfaceFlinger GPU Deadline Missed",
-    "App Deadline Missed",
-    "Buffer Stuffing",
-    "Unknown Jank",
-    "SurfaceFlinger Stuffing",
-    "Dropped Frame",
-    "Non Animating",
-    "App Resynced Jitter",
-    "Display not ON",
-    "ModeChange in progress",
-    "PowerModeChange in progress",
+/// Each bit in the reference engine's words, and in the order in which it lists them.
+const JANK_TYPES: [(u32, &str); 15] = [
+    (1, "SurfaceFlinger Scheduling"),
+    (2, "Prediction Error"),
+    (3, "Display HAL"),
+    (4, "SurfaceFlinger CPU Deadline Missed"),
+    (5, "SurfaceFlinger GPU Deadline Missed"),
+    (6, "App Deadline Missed"),
+    (12, "App Resynced Jitter"),
+    (7, "Buffer Stuffing"),
+    (8, "Unknown Jank"),
+    (9, "SurfaceFlinger Stuffing"),
+    (10, "Dropped Frame"),
+    (11, "Non Animating"),
+    (13, "Display not ON"),
+    (14, "ModeChange in progress"),
+    (15, "PowerModeChange in progress"),
 ];
+const NO_JANK: u64 = 1;
 /// Some of those bits.
 const SURFACE_FLINGERS_OWN: u64 = 0b11_1110;
 const APP_DEADLINE_MISSED: u64 = 1 << 6;
@@ -44,13 +44,12 @@ const PRESENT_DROPPED: u64 = 4;
 pub struct Frames {
     /// By cookie, which a frame's end repeats.
     open: FxHashMap<u64, Open>,
-    expected_ends: FxHashMap<(ProcessIx, u64), Option<i64>>,
-    /// The token of each of the trace's frames.
-    tokens: Vec<u64>,
+    expected: FxHashMap<(ProcessIx, u64), Option<Interval>>,
 }
 
 enum Open {
-    Expected(ProcessIx, u64),
+    /// With its token and its start.
+    Expected(ProcessIx, u64, i64),
     Actual(usize),
 }
 
@@ -68,9 +67,9 @@ impl Frames {
                 }
                 field::EXPECTED_SURFACE_FRAME_START if pid != 0 => {
                     let process = registry.process(trace, pid);
-                    if let Entry::Vacant(first) = self.expected_ends.entry((process, token)) {
+                    if let Entry::Vacant(first) = self.expected.entry((process, token)) {
                         first.insert(None);
-                        self.open.insert(cookie, Open::Expected(process, token));
+                        self.open.insert(cookie, Open::Expected(process, token, time));
                     }
                 }
                 field::ACTUAL_SURFACE_FRAME_START if pid != 0 => {
@@ -79,17 +78,17 @@ impl Frames {
                     let actual = AppFrame {
                         process: registry.process(trace, pid),
                         actual: Interval { start: time, end: LATEST },
-                        expected_end: None,
+                        token,
+                        expected: None,
                         jank_type: trace.names.intern(&jank_type(jank)),
                         jank_tag: trace.names.intern(jank_tag(jank, present_type)),
                     };
                     self.open.insert(cookie, Open::Actual(trace.frames.len()));
-                    self.tokens.push(token);
                     trace.frames.push(actual);
                 }
                 field::FRAME_END => match self.open.remove(&cookie) {
-                    Some(Open::Expected(process, token)) => {
-                        self.expected_ends.insert((process, token), Some(time));
+                    Some(Open::Expected(process, token, start)) => {
+                        self.expected.insert((process, token), Some(Interval { start, end: time }));
                     }
                     Some(Open::Actual(frame)) => trace.frames[frame].actual.end = time,
                     None => {}
@@ -100,20 +99,19 @@ impl Frames {
     }
 
     pub fn finish(self, trace: &mut Trace) {
-        for (frame, token) in trace.frames.iter_mut().zip(self.tokens) {
-            frame.expected_end = self.expected_ends.get(&(frame.process, token)).copied().flatten();
+        for frame in &mut trace.frames {
+            frame.expected = self.expected.get(&(frame.process, frame.token)).copied().flatten();
         }
     }
 }
 
 fn jank_type(bits: u64) -> String {
-    let names: Vec<_> = JANK_TYPES
-        .iter()
-        .enumerate()
-        .filter(|(bit, _)| bits >> bit & 1 == 1 && (*bit > 0 || bits == 1))
-        .map(|(_, name)| *name)
-        .collect();
-    if names.is_empty() { "Unspecified".to_owned() } else { names.join(", ") }
+    let names: Vec<_> = JANK_TYPES.iter().filter(|(bit, _)| bits >> bit & 1 == 1).map(|(_, name)| *name).collect();
+    match bits {
+        NO_JANK => "None".to_owned(),
+        _ if names.is_empty() => "Unspecified".to_owned(),
+        _ => names.join(", "),
+    }
 }
 
 fn jank_tag(bits: u64, present_type: u64) -> &'static str {

@@ -188,6 +188,7 @@ fn meaning(
             let transaction = read();
             EventKind::BinderSend {
                 id: transaction[binder::TRANSACTION_DEBUG_ID].number() as u32,
+                to_pid: transaction[binder::TRANSACTION_TO_PROC].number() as u32,
                 is_reply: transaction[binder::TRANSACTION_REPLY].number() != 0,
                 is_one_way: transaction[binder::TRANSACTION_FLAGS].number() & ONE_WAY != 0,
             }

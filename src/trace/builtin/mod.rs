@@ -9,17 +9,20 @@ mod event;
 mod fields;
 mod frames;
 mod ftrace;
+mod head;
 mod packets;
 mod processes;
 mod stored;
+mod track_events;
 mod tracker;
 
-use event::{Event, EventKind};
+use event::{Event, EventKind, NO_CPU};
 use packets::Index;
 use stored::Fetcher;
 use tracker::Tracker;
 
 use super::model::Trace;
+use super::repair;
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::input::{self, Kind, Seekable, leak_trace};
@@ -66,18 +69,20 @@ pub fn read(file: &Seekable, progress: &Progress) -> Result<Trace> {
         for event in window.drain(..window.partition_point(|event| event.time < horizon)) {
             match event.kind {
                 EventKind::Packet(packet) => tracker.packet(event.time, &index.ordered_packets[packet as usize]),
+                _ if event.cpu == NO_CPU => tracker.on_thread(event.time, event.tid.unwrap_or(0), event.kind),
                 _ => tracker.ftrace(&event),
             }
         }
     }
     let mut trace = tracker.finish();
+    repair::finish(&mut trace);
     trace.caveats.extend(index.caveats());
     if trace.is_empty() && index.has_heap_graph() {
         return Err(is_a_heap_graph());
     }
     if trace.is_empty() {
         return Err(Error::new(
-            "it holds no scheduling, atrace slices or frames, which is what the built-in engine reads",
+            "it holds no scheduling, slices or frames, which is what the built-in engine reads",
             OTHER_ENGINE,
         ));
     }

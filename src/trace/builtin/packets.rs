@@ -5,10 +5,12 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::clocks::{BOOTTIME, Clocks};
-use super::event::{Event, EventKind};
+use super::event::{Event, EventKind, NO_CPU};
 use super::fields::{self, config, ftrace_stats, interned_data, packet, service_event, system_info};
 use super::ftrace::BundleSummary;
+use super::head::Head;
 use super::stored::{self, MOST_INFLATED, Span, Stored};
+use super::track_events::TrackEvents;
 use super::{OTHER_ENGINE, PACKET_TAG, unreadable};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -25,9 +27,8 @@ const MOST_KEPT_BUNDLES: usize = 256 << 20;
 /// And a trace that needs more than this for the rest is refused.
 const MOST_KEPT: usize = 512 << 20;
 /// Packets that hold something which a detector could have used.
-const UNREAD: [(u32, &str); 5] = [
+const UNREAD: [(u32, &str); 4] = [
     (packet::HEAP_GRAPH, HEAP_GRAPH),
-    (packet::TRACK_EVENT, "track events"),
     (packet::PERF_SAMPLE, "callstack samples"),
     (packet::PROFILE_PACKET, "heap profiles"),
     (packet::ANDROID_LOG, "log lines"),
@@ -66,6 +67,7 @@ pub struct Bundle {
 pub enum OrderedPacket {
     ProcessTree(Box<[u8]>),
     FrameEvent(Box<[u8]>),
+    TrackDescriptor(Box<[u8]>),
 }
 
 #[derive(Clone, Copy, Default)]
@@ -88,6 +90,7 @@ pub struct Index {
     pub symbols: FxHashMap<(u32, u64), u16>,
     pub clocks: Clocks,
     table_of_sequence: FxHashMap<u64, u32>,
+    track_events: TrackEvents,
     clock_of_event: Vec<u64>,
     /// For each CPU, the time from which its first bundle is complete, and that time's clock.
     valid_from: FxHashMap<u64, (i64, u64)>,
@@ -127,6 +130,9 @@ impl Index {
             offset += used as u64;
             wanted = if used == 0 { wanted * 4 } else { CHUNK };
         }
+        if index.track_events.has_unread {
+            index.unread.insert("track events in Chrome's older form, or of no process");
+        }
         index.put_on_one_clock();
         Ok(index)
     }
@@ -137,26 +143,33 @@ impl Index {
 
     fn packet(&mut self, packet: &[u8], origin: Origin, trace: &mut Trace) -> Result<()> {
         self.packets = self.packets.saturating_add(1);
-        let mut time = None;
-        let mut clock = BOOTTIME;
-        let mut sequence = 0;
-        let mut is_cleared = false;
-        let mut fields = Fields(packet);
-        for (field, value) in fields.by_ref() {
-            match field {
-                packet::TIMESTAMP => time = Some(value.number() as i64),
-                packet::TRUSTED_PACKET_SEQUENCE_ID => sequence = value.number(),
-                packet::SEQUENCE_FLAGS | packet::INCREMENTAL_STATE_CLEARED => is_cleared |= value.number() & 1 == 1,
-                packet::TIMESTAMP_CLOCK_ID => clock = value.number(),
-                _ => {}
-            }
-        }
-        self.damaged += usize::from(!fields.0.is_empty());
-        self.latest = self.latest.max(time.filter(|_| clock == BOOTTIME).unwrap_or(0));
-        if is_cleared || !self.table_of_sequence.contains_key(&sequence) {
+        let head = Head::of(packet);
+        let sequence = head.sequence;
+        self.damaged += usize::from(head.is_damaged);
+        if head.is_cleared || !self.table_of_sequence.contains_key(&sequence) {
             self.table_of_sequence.insert(sequence, self.packets);
         }
         let table = self.table_of_sequence[&sequence];
+        if head.is_cleared {
+            self.track_events.clear(sequence);
+        }
+        // These hold for their own packet too, wherever they stand in it.
+        if let Some(defaults) = head.defaults {
+            self.track_events.add_defaults(sequence, defaults);
+        }
+        if let Some(snapshot) = head.clock_snapshot {
+            self.track_events.add_clocks(sequence, snapshot);
+        }
+        // A snapshot's own time is no step of the clock that it starts.
+        let (time, clock) = match head.time.filter(|_| head.clock_snapshot.is_none()) {
+            Some(time) => {
+                let (time, clock) = self.track_events.time(sequence, time, head.clock);
+                (Some(time), clock.unwrap_or(BOOTTIME))
+            }
+            None => (head.time, head.clock.unwrap_or(BOOTTIME)),
+        };
+        self.latest = self.latest.max(time.filter(|_| clock == BOOTTIME).unwrap_or(0));
+        let mut track_event = None;
         for (number, value) in Fields(packet) {
             let body = value.bytes();
             if origin.packed.is_some() {
@@ -167,12 +180,25 @@ impl Index {
                 packet::PROCESS_TREE => self.keep(OrderedPacket::ProcessTree(body.into()), time, clock),
                 packet::FRAME_TIMELINE_EVENT => self.keep(OrderedPacket::FrameEvent(body.into()), time, clock),
                 packet::CLOCK_SNAPSHOT => self.clocks.add_snapshot(body),
-                packet::INTERNED_DATA => self.add_symbols(body, table, trace),
+                packet::INTERNED_DATA => {
+                    self.add_symbols(body, table, trace);
+                    self.track_events.add_names(sequence, body, &mut trace.names);
+                }
+                packet::TRACK_EVENT => track_event = Some(body),
+                packet::THREAD_DESCRIPTOR => self.track_events.add_thread(sequence, body),
+                packet::TRACK_DESCRIPTOR => {
+                    self.track_events.add_track(body);
+                    self.keep(OrderedPacket::TrackDescriptor(body.into()), None, BOOTTIME);
+                }
                 packet::TRACE_CONFIG => trace.categories.extend(categories(body)),
                 packet::FTRACE_STATS => {
                     self.keeps_old_events |= field(body, ftrace_stats::PRESERVE_FTRACE_BUFFER).number() != 0;
                 }
-                packet::SYSTEM_INFO => self.rules.kernel = kernel_version(body).or(self.rules.kernel),
+                packet::SYSTEM_INFO => {
+                    self.rules.kernel = kernel_version(body).or(self.rules.kernel);
+                    let level = field(body, system_info::ANDROID_SDK_VERSION).number() as u32;
+                    trace.api_level = Some(level).filter(|&level| level != 0).or(trace.api_level);
+                }
                 packet::SERVICE_EVENT if field(body, service_event::TRACING_STARTED).number() != 0 => {
                     self.rules.started = time.unwrap_or(0);
                 }
@@ -181,6 +207,14 @@ impl Index {
                 }
                 _ => self.unread.extend(UNREAD.iter().find(|(known, _)| *known == number).map(|(_, name)| *name)),
             }
+        }
+        // After its packet's names. One whose names were overwritten in a ring buffer is passed over.
+        if let Some((event, time)) =
+            track_event.zip(time).filter(|_| !head.needs_its_sequence || self.track_events.is_whole(sequence))
+            && let Some((tid, kind)) = self.track_events.event(sequence, event, &mut trace.names)
+        {
+            self.events.push(Event { time, order: self.packets, cpu: NO_CPU, tid: Some(tid), kind });
+            self.clock_of_event.push(clock);
         }
         Ok(())
     }
@@ -196,7 +230,8 @@ impl Index {
     fn count_kept(&mut self, field: u32, body: &[u8]) -> Result<()> {
         self.kept += match field {
             packet::FTRACE_EVENTS => size_of::<Bundle>(),
-            packet::PROCESS_TREE | packet::FRAME_TIMELINE_EVENT | packet::CLOCK_SNAPSHOT => {
+            packet::TRACK_EVENT => size_of::<Event>(),
+            packet::PROCESS_TREE | packet::FRAME_TIMELINE_EVENT | packet::CLOCK_SNAPSHOT | packet::TRACK_DESCRIPTOR => {
                 body.len() + size_of::<Event>() + size_of::<OrderedPacket>()
             }
             _ => 0,

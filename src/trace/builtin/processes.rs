@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::fields::process_tree;
+use super::fields::{process_tree, track_descriptor};
 use crate::trace::model::{NameIx, Process, ProcessIx, Thread, ThreadIx, Trace};
-use crate::trace::wire::{field, repeated};
+use crate::trace::wire::{field, numbered, repeated};
 
 #[derive(Default)]
 pub struct Registry {
@@ -159,6 +159,23 @@ impl Registry {
             if !name.bytes().is_empty() {
                 self.rename(thread, trace.names.intern(&name.text()), true);
             }
+        }
+    }
+
+    /// A track's descriptor names its thread, and its process if nothing else has.
+    pub fn describe(&mut self, trace: &mut Trace, descriptor: &[u8]) {
+        let thread = numbered::<6>(field(descriptor, track_descriptor::THREAD).bytes());
+        let name = thread[track_descriptor::THREAD_NAME].text();
+        if !name.is_empty() {
+            let id = |number| thread[number].number() as u32;
+            let thread = self.thread_in(trace, id(track_descriptor::THREAD_TID), id(track_descriptor::THREAD_PID));
+            self.rename(thread, trace.names.intern(&name), true);
+        }
+        let process = numbered::<7>(field(descriptor, track_descriptor::PROCESS).bytes());
+        let name = process[track_descriptor::PROCESS_NAME].text();
+        if !name.is_empty() {
+            let process = self.process(trace, process[track_descriptor::PROCESS_PID].number() as u32);
+            trace.processes[process].name.get_or_insert(name);
         }
     }
 

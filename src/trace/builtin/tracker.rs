@@ -10,9 +10,9 @@ use crate::trace::anr_record;
 use crate::trace::model::{
     BinderCall, LATEST, NOBODY, NameIx, ProcessIx, SchedState, Slice, StateChange, ThreadIx, Trace,
 };
+use crate::trace::slice_names::{BINDER_CALL, BINDER_REPLY};
 
 const DEEPEST: usize = 512;
-const TRANSACTION: &str = "binder transaction";
 const LOCK_WAITING: &str = "binder lock waiting";
 const LOCK_HELD: &str = "binder lock held";
 
@@ -31,7 +31,8 @@ pub struct Tracker {
 
 #[derive(Clone, Copy)]
 enum Transaction {
-    Call { client: ThreadIx, start: i64 },
+    /// Its index among the calls.
+    Call(usize),
     OneWay,
     Reply,
 }
@@ -56,6 +57,7 @@ impl Tracker {
     pub fn packet(&mut self, time: i64, packet: &OrderedPacket) {
         match packet {
             OrderedPacket::ProcessTree(tree) => self.registry.process_tree(&mut self.trace, tree),
+            OrderedPacket::TrackDescriptor(descriptor) => self.registry.describe(&mut self.trace, descriptor),
             OrderedPacket::FrameEvent(event) => self.frames.event(time, event, &mut self.registry, &mut self.trace),
         }
     }
@@ -103,7 +105,7 @@ impl Tracker {
         }
     }
 
-    fn on_thread(&mut self, time: i64, tid: u32, kind: EventKind) {
+    pub fn on_thread(&mut self, time: i64, tid: u32, kind: EventKind) {
         let registry = &mut self.registry;
         let trace = &mut self.trace;
         match kind {
@@ -166,24 +168,28 @@ impl Tracker {
             .and_then(|stack| stack.last())
             .map(|&slice| self.trace.name(&self.trace.thread(thread).slices[slice]));
         let (ends, begins, is_instant) = match kind {
-            EventKind::BinderSend { id, is_reply, is_one_way } => {
+            EventKind::BinderSend { id, to_pid, is_reply, is_one_way } => {
                 let (transaction, begins) = match (is_reply, is_one_way) {
                     (true, _) => (Transaction::Reply, None),
                     (_, true) => (Transaction::OneWay, Some("binder transaction async")),
-                    _ => (Transaction::Call { client: thread, start: time }, Some(TRANSACTION)),
+                    _ => {
+                        let to_pid = Some(to_pid).filter(|&pid| pid != 0);
+                        self.trace.calls.push(BinderCall { client: thread, start: time, to_pid, server: None });
+                        (Transaction::Call(self.trace.calls.len() - 1), Some(BINDER_CALL))
+                    }
                 };
                 self.in_flight.insert(id, transaction);
                 (is_reply, begins, is_one_way)
             }
             EventKind::BinderReceive { id } => match self.in_flight.remove(&id) {
-                Some(Transaction::Call { client, start }) => {
-                    self.trace.calls.push(BinderCall { client, start, server: thread });
-                    (false, Some("binder reply"), false)
+                Some(Transaction::Call(call)) => {
+                    self.trace.calls[call].server = Some(thread);
+                    (false, Some(BINDER_REPLY), false)
                 }
                 Some(Transaction::OneWay) => (false, Some("binder async rcv"), true),
                 other => (other.is_some(), None, false),
             },
-            EventKind::BinderFailed => (top == Some(TRANSACTION), None, false),
+            EventKind::BinderFailed => (top == Some(BINDER_CALL), None, false),
             EventKind::BinderLock => (false, Some(LOCK_WAITING), false),
             EventKind::BinderLocked if top == Some(LOCK_WAITING) => (true, Some(LOCK_HELD), false),
             EventKind::BinderUnlock => (top == Some(LOCK_HELD), None, false),

@@ -1,6 +1,6 @@
 //! The ANRs that the system recorded for the app. The only detector that looks outside the window.
 
-use super::{Detector, Measures, Needs, Observation, Severity, Tally, Thresholds};
+use super::{Detector, Measures, Needs, ORDINARY, Observation, Tally, Thresholds};
 use crate::base::text::{lit, prose};
 use crate::base::units::duration;
 use crate::trace::model::{AnrRecord, Interval};
@@ -12,9 +12,9 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::ActivityManager],
     thresholds: &[],
     rule,
-    severity: Severity::DeclaredAnr,
     measures: Measures::Occurrence,
     sentence: |row| prose!("The system declared an ANR: {}", row.location),
+    ..ORDINARY
 };
 
 fn rule(scope: &Scope, _: &Thresholds) -> Vec<Observation> {

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Detector, Needs, ORDINARY, Observation, Tally, Thresholds, family, has_own_detector};
+use super::{Detector, Figure, Needs, ORDINARY, Observation, Tally, Thresholds, family, has_own_detector};
 use crate::base::text::prose;
 use crate::base::units::duration;
 use crate::trace::model::Interval;
-use crate::trace::scope::{Clipped, Scope};
+use crate::trace::nesting::Clipped;
+use crate::trace::scope::Scope;
 
 pub const DETECTOR: Detector = Detector {
     id: "app_init",
@@ -14,6 +15,8 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::Slices],
     thresholds: &[("min_stretch_ms", 80.0)],
     rule,
+    calibrated: &[("min_stretch_ms", Figure::Stretch)],
+    sees: |slice| slice.is_in_bind_application && !has_own_detector(slice.name),
     ..ORDINARY
 };
 
@@ -60,7 +63,7 @@ fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
         stretch.length() - named,
     );
     let row = |((name, kind), tally)| {
-        Observation::new(name, tally, prose!("{kind}, in {} after makeApplication", duration(stretch.length())))
+        Observation::of_slice(name, tally, prose!("{kind}, in {} after makeApplication", duration(stretch.length())))
     };
     parts.into_iter().filter(|(_, tally)| tally.total > 0).map(row).collect()
 }

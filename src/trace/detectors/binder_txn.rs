@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Detector, Needs, ORDINARY, Observation, Tally, Thresholds};
+use super::{Detector, Figure, Needs, ORDINARY, Observation, Tally, Thresholds};
 use crate::base::text::{lit, prose};
+use crate::trace::nesting;
 use crate::trace::scope::Scope;
+use crate::trace::slice_names::BINDER_CALL;
 
 pub const DETECTOR: Detector = Detector {
     id: "binder_txn",
@@ -12,6 +14,8 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::Binder],
     thresholds: &[("min_txn_ms", 10.0), ("max_total_ms", 50.0)],
     rule,
+    calibrated: &[("min_txn_ms", Figure::Longest), ("max_total_ms", Figure::Total)],
+    sees: |slice| slice.name == BINDER_CALL,
     sentence: |row| prose!("{} waited {} for binder calls", row.location, row.total),
     ..ORDINARY
 };
@@ -19,7 +23,8 @@ pub const DETECTOR: Detector = Detector {
 fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
     let mut by_thread: BTreeMap<String, (Tally, i64)> = BTreeMap::new();
     for (index, thread) in scope.threads() {
-        for call in scope.slices(thread).iter().filter(|slice| slice.name == "binder transaction") {
+        let slices = scope.slices(thread);
+        for (_, call) in nesting::outermost(&slices, |name| name == BINDER_CALL) {
             let (tally, began) = by_thread.entry(scope.name_of(index)).or_default();
             if tally.add(index, call.part, call.part.length()) {
                 *began = call.slice.start;
@@ -30,18 +35,13 @@ fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
         tally.longest >= thresholds.time("min_txn_ms") || tally.total >= thresholds.time("max_total_ms")
     });
     let row = |(name, (tally, began)): (String, (Tally, i64))| {
-        let server = scope
-            .trace
-            .calls
-            .iter()
-            .find(|call| (Some(call.client), call.start) == (tally.thread, began))
-            .map(|call| call.server);
-        let process = server
-            .and_then(|server| scope.trace.thread(server).process)
-            .map(|process| lit(scope.trace.process(process).label()));
-        let detail = process.map_or("the trace does not say who served the longest".into(), |process| {
-            prose!("the longest went to {process}")
-        });
+        let call = tally.thread.and_then(|client| scope.trace.call(client, began));
+        let server = call.and_then(|call| call.server);
+        let detail = match call.and_then(|call| scope.trace.destination(call)).map(lit) {
+            Some(process) if server.is_some() => prose!("the longest went to {process}"),
+            Some(process) => prose!("the longest went to {process}, where no thread was seen to pick it up"),
+            None => "the trace does not say who served the longest".into(),
+        };
         Observation { counterpart: server, ..Observation::new(name, tally, detail) }
     };
     by_thread.into_iter().map(row).collect()

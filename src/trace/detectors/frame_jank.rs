@@ -2,9 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::{Detector, Needs, ORDINARY, Observation, Tally, Thresholds};
+use super::{Detector, Figure, Needs, ORDINARY, Observation, Tally, Thresholds};
 use crate::base::text::{lit, prose};
-use crate::trace::model::LATEST;
+use crate::trace::frames::{self, Jank};
 use crate::trace::scope::Scope;
 
 pub const DETECTOR: Detector = Detector {
@@ -13,35 +13,27 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::Frames],
     thresholds: &[("min_frames", 3.0), ("min_overrun_ms", 4.0)],
     rule,
+    calibrated: &[("min_frames", Figure::Count)],
     ..ORDINARY
 };
 
-/// Listed, because newer engines have more tags that mean no jank.
-const JANK_TAGS: [&str; 4] = ["Self Jank", "Other Jank", "Buffer Stuffing", "Dropped Frame"];
-
 fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
-    let is_ours = |frame: &&crate::trace::model::AppFrame| {
-        frame.process == scope.process && frame.actual.end != LATEST && frame.actual.within(scope.window).is_some()
-    };
-    let frames: Vec<_> = scope.trace.frames.iter().filter(is_ours).collect();
-    let mut groups: BTreeMap<_, Tally> = BTreeMap::new();
-    for frame in &frames {
-        let kind = scope.trace.names.get(frame.jank_type);
-        let tag = scope.trace.names.get(frame.jank_tag);
-        let overrun = frame
-            .expected_end
-            .map(|expected| frame.actual.end.saturating_sub(expected))
-            .filter(|&overrun| overrun >= thresholds.time("min_overrun_ms"));
-        if let Some((overrun, main)) = overrun.zip(scope.main).filter(|_| JANK_TAGS.contains(&&**tag)) {
-            groups.entry((kind, tag)).or_default().add(main, frame.actual, overrun);
-        }
+    let Some(main) = scope.main else { return Vec::new() };
+    let frames = frames::from_timeline(scope);
+    let mut groups: BTreeMap<_, (Tally, bool)> = BTreeMap::new();
+    for frame in frames.iter().filter(|frame| frame.is_late(thresholds.time("min_overrun_ms"))) {
+        let (tally, has_a_frozen_one) = groups.entry(frame.jank.clone().unwrap_or_default()).or_default();
+        tally.add(main, frame.actual, frame.overrun());
+        *has_a_frozen_one |= frame.is_frozen();
     }
-    groups.retain(|_, tally| tally.count as f64 >= thresholds.number("min_frames"));
+    groups.retain(|_, (tally, has_a_frozen_one)| {
+        *has_a_frozen_one || tally.count as f64 >= thresholds.number("min_frames")
+    });
     groups
         .into_iter()
-        .map(|((kind, tag), tally)| {
+        .map(|(Jank { kind, tag }, (tally, _))| {
             Observation::new(
-                &**kind,
+                &*kind,
                 tally,
                 prose!("{}: {} of {} frames; times are past the deadline", lit(tag), tally.count, frames.len()),
             )

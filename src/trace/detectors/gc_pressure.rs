@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{Detector, Needs, ORDINARY, Observation, Tally, Thresholds};
+use super::{Detector, Figure, Needs, ORDINARY, Observation, Tally, Thresholds};
 use crate::base::text::{lit, prose};
+use crate::trace::nesting;
 use crate::trace::scope::Scope;
+use crate::trace::slice_names::is_collection;
 
 pub const DETECTOR: Detector = Detector {
     id: "gc_pressure",
@@ -12,20 +14,16 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::Runtime],
     thresholds: &[("max_events", 15.0), ("max_total_ms", 120.0)],
     rule,
+    calibrated: &[("max_events", Figure::Count), ("max_total_ms", Figure::Total)],
+    sees: |slice| is_collection(slice.name),
     ..ORDINARY
 };
-
-pub fn is_collection(name: &str) -> bool {
-    name.ends_with("GC") || name.starts_with("waitWhileAllocating")
-}
 
 fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
     let mut groups: BTreeMap<_, Tally> = BTreeMap::new();
     for (index, thread) in scope.threads() {
         let slices = scope.slices(thread);
-        for slice in slices.iter().filter(|slice| {
-            is_collection(slice.name) && !slice.ancestors(&slices).any(|above| is_collection(above.name))
-        }) {
+        for (_, slice) in nesting::outermost(&slices, is_collection) {
             groups.entry((slice.name, scope.name_of(index))).or_default().add(index, slice.part, slice.part.length());
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Detector, Needs, ORDINARY, Observation, Tally, Thresholds};
+use super::{Detector, Figure, Needs, ORDINARY, Observation, Tally, Thresholds};
 use crate::base::text::{listing, lit, prose};
 use crate::trace::model::SchedState;
 use crate::trace::scope::Scope;
@@ -13,6 +13,7 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::Scheduling, Needs::BlockedReasons],
     thresholds: &[("min_io_wait_ms", 20.0)],
     rule,
+    calibrated: &[("min_io_wait_ms", Figure::Total)],
     sentence: |row| prose!("{} waited {} for the disk", row.location, row.total),
     ..ORDINARY
 };

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Detector, Needs, ORDINARY, Observation, Tally, Thresholds, family};
+use super::{Detector, Figure, Needs, ORDINARY, Observation, Tally, Thresholds, family};
 use crate::base::text::prose;
 use crate::base::units::{duration, median};
 use crate::trace::model::Interval;
@@ -14,13 +14,15 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::Slices],
     thresholds: &[("factor", 4.0), ("min_abs_ms", 40.0), ("min_occurrences", 5.0)],
     rule,
+    calibrated: &[("min_abs_ms", Figure::Longest)],
+    sees: |slice| slice.is_on_main,
     ..ORDINARY
 };
 
 fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
     let Some((index, main)) = scope.main_thread() else { return Vec::new() };
     let mut by_name: BTreeMap<_, Vec<Interval>> = BTreeMap::new();
-    for slice in scope.slices(main).iter() {
+    for slice in scope.slices(main).iter().filter(|slice| slice.recurses_in.is_none() && !slice.spans_frames) {
         by_name.entry(family(slice.name)).or_default().push(slice.part);
     }
     let row = |(name, parts): (_, Vec<Interval>)| {
@@ -34,7 +36,7 @@ fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
             tally.add(index, *part, part.length());
         }
         (tally.count > 0).then(|| {
-            Observation::new(name, tally, prose!("the median of {} is {}", parts.len(), duration(usual as i64)))
+            Observation::of_slice(name, tally, prose!("the median of {} is {}", parts.len(), duration(usual as i64)))
         })
     };
     by_name

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::{Detector, Needs, ORDINARY, Observation, Thresholds, monitor_contention};
+use super::{Detector, Figure, Needs, ORDINARY, Observation, Thresholds};
 use crate::base::text::{fold_digits, prose};
-use crate::base::units::duration;
 use crate::trace::model::{Interval, NOBODY, SchedState};
-use crate::trace::scope::{Clipped, Scope};
+use crate::trace::scope::Scope;
+use crate::trace::slice_names::is_lock_wait;
+use crate::trace::{nesting, stalls};
 
 pub const DETECTOR: Detector = Detector {
     id: "main_thread_waits",
@@ -14,6 +15,7 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::Scheduling, Needs::Wakers],
     thresholds: &[("min_total_ms", 16.0)],
     rule,
+    calibrated: &[("min_total_ms", Figure::Total)],
     sentence: |row| prose!("Main slept {} until {} woke it", row.total, row.location),
     ..ORDINARY
 };
@@ -21,23 +23,18 @@ pub const DETECTOR: Detector = Detector {
 fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
     let Some((index, main)) = scope.main_thread() else { return Vec::new() };
     let slices = scope.slices(main);
-    let outermost = |is_kind: &dyn Fn(&Clipped) -> bool| -> Vec<Interval> {
-        slices
-            .iter()
-            .filter(|slice| is_kind(slice) && !slice.ancestors(&slices).any(is_kind))
-            .map(|slice| slice.part)
-            .collect()
-    };
-    let locks = outermost(&|slice| monitor_contention::is_lock_wait(slice.name));
-    let work = outermost(&|slice| !scope.anchors.contains(slice.slice));
+    let locks: Vec<_> = nesting::outermost(&slices, is_lock_wait).map(|(_, slice)| slice.part).collect();
+    let work = stalls::joined(scope.busy(), 0);
     let is_inside = |parts: &[Interval], time: i64| {
         parts[..parts.partition_point(|part| part.start <= time)].last().is_some_and(|part| part.end > time)
     };
-    let mut by_waker: BTreeMap<String, (Observation, i64)> = BTreeMap::new();
-    for (at, _, sleep) in main
-        .states_in(scope.window)
-        .filter(|(_, change, sleep)| change.state == SchedState::Sleeping && !is_inside(&locks, sleep.start))
-    {
+    let mut by_waker: BTreeMap<String, Observation> = BTreeMap::new();
+    for (at, change, sleep) in main.states_in(scope.window) {
+        // Between messages main waits for work, and for no thread.
+        let middle = sleep.start + sleep.length() / 2;
+        if change.state != SchedState::Sleeping || !is_inside(&work, middle) || is_inside(&locks, middle) {
+            continue;
+        }
         let Some(waker) =
             main.states.get(at + 1).map(|next| next.waker).filter(|&waker| waker != NOBODY && waker != index)
         else {
@@ -49,19 +46,11 @@ fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
             && name != "RenderThread"
             && !name.to_ascii_lowercase().starts_with("binder")
         {
-            let (row, blocked) = by_waker.entry(fold_digits(&name)).or_default();
+            let row = by_waker.entry(fold_digits(&name)).or_default();
             row.counterpart = if row.tally.add(index, sleep, sleep.length()) { Some(waker) } else { row.counterpart };
-            *blocked += if is_inside(&work, sleep.start) { sleep.length() } else { 0 };
         }
     }
-    let row = |(location, (row, blocked)): (String, (Observation, i64))| Observation {
-        location,
-        detail: prose!(
-            "{} blocked inside a slice, {} idle at the looper",
-            duration(blocked),
-            duration(row.tally.total - blocked)
-        ),
-        ..row
-    };
-    by_waker.into_iter().filter(|(_, (row, _))| row.tally.total >= thresholds.time("min_total_ms")).map(row).collect()
+    by_waker.retain(|_, row| row.tally.total >= thresholds.time("min_total_ms"));
+    let row = |(location, row)| Observation { location, detail: "in the middle of its work".into(), ..row };
+    by_waker.into_iter().map(row).collect()
 }

@@ -1,4 +1,4 @@
-//! The detectors. Each is one file: what it needs, its thresholds, its rule, its rank and its sentence.
+//! The detectors. Each is one file: what it needs, its thresholds, its rule and its sentence.
 
 mod anr;
 mod anr_risk;
@@ -20,11 +20,12 @@ mod uninstrumented_cpu;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-pub use monitor_contention::is_lock_wait;
+pub use frame_jank::DETECTOR as FRAME_JANK;
 pub use recorded::Needs;
 
 use super::model::{Interval, MILLISECOND, ThreadIx};
 use super::scope::Scope;
+use super::slice_names::{family, is_collection, is_lock_wait};
 use crate::base::text::{Prose, prose};
 use crate::code::frame::JavaFrame;
 
@@ -54,7 +55,10 @@ pub struct Detector {
     /// Each name in the config, and its default.
     pub thresholds: &'static [(&'static str, f64)],
     pub rule: fn(&Scope, &Thresholds) -> Vec<Observation>,
-    pub severity: Severity,
+    /// The thresholds that `calibrate` proposes, and what each is held against.
+    pub calibrated: &'static [(&'static str, Figure)],
+    /// Whether a slice can become one of its rows.
+    pub sees: fn(&Seen) -> bool,
     pub measures: Measures,
     /// One of its rows, for a title.
     pub sentence: fn(&RowWords) -> Prose,
@@ -67,17 +71,27 @@ const ORDINARY: Detector = Detector {
     needs: &[],
     thresholds: &[],
     rule: |_, _| Vec::new(),
-    severity: Severity::Lead,
+    calibrated: &[],
+    sees: |_| false,
     measures: Measures::Time,
     sentence: |row| prose!("{}: {}, {}", row.title, row.location, row.total),
 };
 
-/// What makes the headline, first. A stall says more than the record that it led to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Severity {
-    Stall,
-    DeclaredAnr,
-    Lead,
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Figure {
+    Count,
+    Total,
+    Longest,
+    /// The length of the stretch that a row is a part of.
+    Stretch,
+}
+
+/// A slice, as far as it decides which detectors look at it.
+pub struct Seen<'a> {
+    pub name: &'a str,
+    pub is_on_main: bool,
+    pub is_nested: bool,
+    pub is_in_bind_application: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -107,12 +121,12 @@ pub type Overrides = BTreeMap<String, BTreeMap<String, f64>>;
 pub struct Thresholds(pub BTreeMap<&'static str, f64>);
 
 impl Thresholds {
-    fn number(&self, name: &str) -> f64 {
+    pub fn number(&self, name: &str) -> f64 {
         self.0[name]
     }
 
     /// A threshold that is given in milliseconds, in nanoseconds.
-    fn time(&self, name: &str) -> i64 {
+    pub fn time(&self, name: &str) -> i64 {
         (self.0[name] * MILLISECOND as f64) as i64
     }
 }
@@ -126,6 +140,8 @@ pub struct Observation {
     pub detail: Prose,
     /// Frames that it names, each with its part: `owner`, `waiter`.
     pub code: Vec<(&'static str, JavaFrame)>,
+    /// Its location is a slice's name, which the sources may have.
+    pub is_a_slice: bool,
     /// The thread at the other end of a wait.
     pub counterpart: Option<ThreadIx>,
     pub error_id: Option<String>,
@@ -165,6 +181,10 @@ impl Observation {
     fn new(location: impl Into<String>, tally: Tally, detail: impl Into<Prose>) -> Self {
         Self { location: location.into(), tally, detail: detail.into(), ..Self::default() }
     }
+
+    fn of_slice(name: impl Into<String>, tally: Tally, detail: impl Into<Prose>) -> Self {
+        Self { is_a_slice: true, ..Self::new(name, tally, detail) }
+    }
 }
 
 impl Detector {
@@ -188,21 +208,5 @@ impl Detector {
 
 /// Slices of these kinds have a detector of their own, so the general ones leave them to it.
 fn has_own_detector(name: &str) -> bool {
-    name.starts_with("binder ") || monitor_contention::is_lock_wait(name) || gc_pressure::is_collection(name)
-}
-
-/// A slice's name without the ids that differ at each occurrence: `Choreographer#doFrame 8412`, `owner tid: 977`.
-fn family(name: &str) -> std::borrow::Cow<'_, str> {
-    let is_id = |word: &str| {
-        word.trim_matches(['(', ')', ',']).len() >= 3
-            && word.trim_matches(['(', ')', ',']).bytes().all(|byte| byte.is_ascii_digit())
-    };
-    if !name.split(' ').any(is_id) {
-        return name.into();
-    }
-    name.split(' ')
-        .map(|word| if is_id(word) { crate::base::text::fold_digits(word) } else { word.to_owned() })
-        .collect::<Vec<_>>()
-        .join(" ")
-        .into()
+    name.starts_with("binder ") || is_lock_wait(name) || is_collection(name)
 }

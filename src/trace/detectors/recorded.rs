@@ -1,8 +1,8 @@
 //! Whether a trace holds what a detector needs. Without it, finding nothing would mean nothing.
 
-use super::{gc_pressure, monitor_contention};
 use crate::trace::model::{NOBODY, Trace};
 use crate::trace::scope::Scope;
+use crate::trace::slice_names::{composable, is_collection, is_lock_wait};
 
 /// Each is shown as what would have had to be recorded.
 #[derive(Clone, Copy, Debug, strum::Display)]
@@ -44,16 +44,14 @@ impl Needs {
             Self::Slices => scope.threads().any(|(_, thread)| !thread.slices.is_empty()),
             Self::Activity => Self::Slices.is_met(scope) || Self::Scheduling.is_met(scope),
             Self::Binder => asked_or_seen("binder_driver", |name| name.starts_with("binder transaction")),
-            Self::Runtime => asked_or_seen("dalvik", |name| {
-                monitor_contention::is_lock_wait(name) || gc_pressure::is_collection(name)
-            }),
+            Self::Runtime => asked_or_seen("dalvik", |name| is_lock_wait(name) || is_collection(name)),
             Self::ActivityManager => {
                 !trace.anrs.is_empty()
                     || trace.categories.contains("am")
                     || (trace.categories.is_empty() && has_system_server_slices(trace))
             }
             Self::Frames => !trace.frames.is_empty(),
-            Self::ComposeTracing => trace.names.iter().any(|name| super::composables::frame_of(name).is_some()),
+            Self::ComposeTracing => trace.names.iter().any(|name| composable(name).is_some()),
         }
     }
 }

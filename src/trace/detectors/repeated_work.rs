@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Detector, Needs, ORDINARY, Observation, Tally, Thresholds, has_own_detector};
+use super::{Detector, Figure, Needs, ORDINARY, Observation, Tally, Thresholds, has_own_detector};
 use crate::base::text::{listing, lit, prose};
 use crate::trace::scope::Scope;
 
@@ -12,6 +12,8 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::Slices],
     thresholds: &[("min_total_ms", 40.0), ("max_callers", 3.0), ("max_spread", 1.5)],
     rule,
+    calibrated: &[("min_total_ms", Figure::Total)],
+    sees: |slice| slice.is_nested && !has_own_detector(slice.name),
     ..ORDINARY
 };
 
@@ -40,7 +42,7 @@ fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
             let length = slice.part.length();
             work.tally.add(index, slice.part, length);
             work.shortest = Some(work.shortest.map_or(length, |shortest| shortest.min(length)));
-            work.is_recursive |= slice.ancestors(&slices).any(|above| above.name == slice.name);
+            work.is_recursive |= slice.recurses_in.is_some();
             if work.callers.len() as f64 <= thresholds.number("max_callers") {
                 work.callers.insert(super::family(parent.name));
             }
@@ -54,7 +56,7 @@ fn rule(scope: &Scope, thresholds: &Thresholds) -> Vec<Observation> {
             let is_near_miss = work.callers.len() == 2 && MARKERS.iter().any(|marker| name.starts_with(marker));
             if is_shared && work.tally.total >= thresholds.time("min_total_ms") && (is_even || is_near_miss) {
                 let caveat = if is_even { "" } else { "a near miss, as the costs differ: " };
-                rows.push(Observation::new(
+                rows.push(Observation::of_slice(
                     name,
                     work.tally,
                     prose!(

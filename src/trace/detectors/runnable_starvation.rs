@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Detector, Needs, ORDINARY, Observation, Tally, Thresholds};
+use super::{Detector, Figure, Needs, ORDINARY, Observation, Tally, Thresholds};
 use crate::trace::model::SchedState;
 use crate::trace::scope::Scope;
 
@@ -12,6 +12,7 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::Scheduling],
     thresholds: &[("min_runnable_ms", 20.0)],
     rule,
+    calibrated: &[("min_runnable_ms", Figure::Total)],
     ..ORDINARY
 };
 

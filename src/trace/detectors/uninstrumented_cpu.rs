@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Detector, Needs, ORDINARY, Observation, Tally, Thresholds};
+use super::{Detector, Figure, Needs, ORDINARY, Observation, Tally, Thresholds};
 use crate::base::text::prose;
 use crate::trace::model::SchedState;
 use crate::trace::scope::Scope;
@@ -13,6 +13,7 @@ pub const DETECTOR: Detector = Detector {
     needs: &[Needs::Scheduling],
     thresholds: &[("min_running_ms", 50.0), ("max_covered_pct", 50.0)],
     rule,
+    calibrated: &[("min_running_ms", Figure::Total)],
     ..ORDINARY
 };
 

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::Once;
 
 pub use model::model_of;
-pub use rpc::{Cell, QueryResult, Session};
+pub use rpc::{Cell, Purpose, QueryResult, Session};
 
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
@@ -59,7 +59,7 @@ impl Binary {
         })
     }
 
-    fn start(&self, progress: &Progress) -> Result<Session> {
+    fn start(&self, purpose: Purpose, progress: &Progress) -> Result<Session> {
         static ANNOUNCED: Once = Once::new();
         let path = self.locate(progress)?;
         if let Some(custom) = self.custom.as_ref().filter(|custom| custom.came_with_checkout) {
@@ -67,12 +67,12 @@ impl Binary {
                 progress.announce(&format!("running {}, which {} names", path.display(), custom.origin()))
             });
         }
-        Session::start(&path, progress)
+        Session::start(&path, purpose, progress)
     }
 
     /// An engine with the trace loaded, ready for queries.
-    pub fn start_on(&self, trace: &Seekable, name: &str, progress: &Progress) -> Result<Session> {
-        let mut session = self.start(progress)?;
+    pub fn start_on(&self, trace: &Seekable, name: &str, purpose: Purpose, progress: &Progress) -> Result<Session> {
+        let mut session = self.start(purpose, progress)?;
         session.load(trace, progress).map_err(|error| error.in_file(name))?;
         Ok(session)
     }

@@ -6,11 +6,11 @@ use super::{Cell, Session};
 use crate::base::error::{Error, Result};
 use crate::base::progress::Progress;
 use crate::base::text::{lit, prose};
-use crate::trace::anr_record;
 use crate::trace::model::{
     AppFrame, BinderCall, Interval, LATEST, NOBODY, NameIx, Process, ProcessIx, SchedState, Slice, StateChange, Thread,
     ThreadIx, Trace,
 };
+use crate::trace::{anr_record, repair};
 
 const PROCESSES: &str = "SELECT p.upid, p.pid, p.name FROM process p ORDER BY p.upid";
 const THREADS: &str = "SELECT t.utid, t.tid, t.name, t.upid FROM thread t ORDER BY t.utid";
@@ -18,17 +18,21 @@ const SLICES: &str = "SELECT t.utid, s.ts, s.dur, s.name, s.depth FROM slice s J
 const SPANS: &str = "SELECT t.upid, s.ts, s.dur, s.name, 0 FROM slice s JOIN process_track t ON s.track_id = t.id
     WHERE t.name IS NULL OR t.name NOT IN ('Expected Timeline', 'Actual Timeline') ORDER BY s.ts, s.id";
 const STATES: &str = "SELECT s.utid, s.ts, s.dur, s.state, s.waker_utid, s.io_wait, s.blocked_function FROM thread_state s ORDER BY s.ts, s.id";
-const CALLS: &str = "SELECT ct.utid, c.ts, st.utid FROM flow f
-    JOIN slice c ON c.id = f.slice_out JOIN thread_track ct ON ct.id = c.track_id
-    JOIN slice s ON s.id = f.slice_in JOIN thread_track st ON st.id = s.track_id
-    WHERE c.name = 'binder transaction' AND s.name = 'binder reply' ORDER BY s.ts, s.id";
-const FRAMES: &str = "SELECT a.upid, a.ts, a.dur, a.jank_type, a.jank_tag, e.finish FROM actual_frame_timeline_slice a
-    LEFT JOIN (SELECT x.upid AS upid, x.surface_frame_token AS token, min(x.ts + x.dur) AS finish FROM expected_frame_timeline_slice x
+const CALLS: &str = "SELECT ct.utid, c.ts, served.utid, EXTRACT_ARG(c.arg_set_id, 'destination process') FROM slice c
+    JOIN thread_track ct ON ct.id = c.track_id
+    LEFT JOIN (SELECT f.slice_out AS call, st.utid AS utid FROM flow f JOIN slice s ON s.id = f.slice_in
+        JOIN thread_track st ON st.id = s.track_id WHERE s.name = 'binder reply') served ON served.call = c.id
+    WHERE c.name = 'binder transaction' ORDER BY c.ts, c.id";
+const FRAMES: &str = "SELECT a.upid, a.ts, a.dur, a.jank_type, a.jank_tag, e.finish, e.beginning, a.surface_frame_token
+    FROM actual_frame_timeline_slice a
+    LEFT JOIN (SELECT x.upid AS upid, x.surface_frame_token AS token, min(x.ts) AS beginning, min(x.ts + x.dur) AS finish
+        FROM expected_frame_timeline_slice x
         WHERE x.dur >= 0 GROUP BY 1, 2) e ON e.upid = a.upid AND e.token = a.surface_frame_token
     WHERE a.surface_frame_token != 0 ORDER BY a.ts, a.id";
 const COUNTERS: &str = "SELECT c.ts, t.name FROM counter c JOIN counter_track t ON c.track_id = t.id
     WHERE t.name GLOB 'ErrorId:*' OR t.name GLOB 'Subject(for ErrorId *' ORDER BY c.ts, c.id";
 const CONFIG: &str = "SELECT m.str_value FROM metadata m WHERE m.name = 'trace_config_pbtxt'";
+const API_LEVEL: &str = "SELECT m.int_value FROM metadata m WHERE m.name = 'android_sdk_version'";
 const LOSSES: &str = "SELECT s.name, sum(s.value) FROM stats s WHERE s.severity IN ('error', 'data_loss') AND s.value > 0 GROUP BY 1 ORDER BY 1";
 
 pub fn model_of(session: &mut Session, progress: &Progress) -> Result<Trace> {
@@ -46,6 +50,7 @@ pub fn model_of(session: &mut Session, progress: &Progress) -> Result<Trace> {
     }
     let mut trace = builder.trace;
     trace.anrs = anr_record::from_counters(&builder.counters);
+    repair::finish(&mut trace);
     if trace.is_empty() {
         return Err(Error::new(
             "trace_processor finds no scheduling, slices or frames in it",
@@ -58,7 +63,7 @@ pub fn model_of(session: &mut Session, progress: &Progress) -> Result<Trace> {
 /// Gives `None` for a row that does not fit, which is passed over: a custom binary can answer anything.
 type AddRow = fn(&mut ModelBuilder, &SqlRow) -> Option<()>;
 
-const TABLES: [(&str, AddRow); 10] = [
+const TABLES: [(&str, AddRow); 11] = [
     (PROCESSES, ModelBuilder::add_process),
     (THREADS, ModelBuilder::add_thread),
     (SLICES, ModelBuilder::add_slice),
@@ -68,6 +73,7 @@ const TABLES: [(&str, AddRow); 10] = [
     (FRAMES, ModelBuilder::add_frame),
     (COUNTERS, ModelBuilder::add_counter),
     (CONFIG, ModelBuilder::add_config),
+    (API_LEVEL, ModelBuilder::add_api_level),
     (LOSSES, ModelBuilder::add_loss),
 ];
 
@@ -150,7 +156,9 @@ impl ModelBuilder {
     }
 
     fn add_call(&mut self, row: &SqlRow) -> Option<()> {
-        let call = BinderCall { client: self.thread(row, 0)?, start: row.integer(1)?, server: self.thread(row, 2)? };
+        let to_pid = row.integer(3).and_then(|pid| pid.try_into().ok()).filter(|&pid| pid != 0);
+        let call =
+            BinderCall { client: self.thread(row, 0)?, start: row.integer(1)?, server: self.thread(row, 2), to_pid };
         self.trace.calls.push(call);
         Some(())
     }
@@ -161,7 +169,8 @@ impl ModelBuilder {
             jank_tag: self.name(row, 4),
             process: self.process(row, 0)?,
             actual: row.interval()?,
-            expected_end: row.integer(5),
+            token: row.integer(7)? as u64,
+            expected: row.time(6).zip(row.time(5)).map(|(start, end)| Interval { start, end }),
         };
         self.trace.frames.push(frame);
         Some(())
@@ -178,6 +187,11 @@ impl ModelBuilder {
                 self.trace.categories.insert(category.trim().trim_matches('"').to_owned());
             }
         }
+        Some(())
+    }
+
+    fn add_api_level(&mut self, row: &SqlRow) -> Option<()> {
+        self.trace.api_level = Some(row.integer(0)?.try_into().ok()?);
         Some(())
     }
 
@@ -199,9 +213,13 @@ impl SqlRow<'_> {
         self.0.get(at)?.text()
     }
 
+    fn time(&self, at: usize) -> Option<i64> {
+        self.integer(at).filter(|time| (0..LATEST).contains(time))
+    }
+
     /// From the second and third columns, where a length of -1 means unfinished.
     fn interval(&self) -> Option<Interval> {
-        let start = self.integer(1).filter(|start| (0..LATEST).contains(start))?;
+        let start = self.time(1)?;
         let length = self.integer(2)?;
         Some(Interval { start, end: if length < 0 { LATEST } else { start.saturating_add(length).min(LATEST) } })
     }

@@ -69,6 +69,13 @@ impl QueryResult {
     }
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    /// It needs no table of raw kernel events, which takes much memory.
+    Model,
+    UsersSql,
+}
+
 pub struct Session {
     pub version: String,
     child: Child,
@@ -84,13 +91,12 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn start(binary: &Path, progress: &Progress) -> Result<Self> {
+    pub fn start(binary: &Path, purpose: Purpose, progress: &Progress) -> Result<Self> {
         let mut command = Command::new(binary);
-        command
-            .args(["--stdiod", "--no-ftrace-raw", "--full-sort"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::piped());
+        if purpose == Purpose::Model {
+            command.arg("--no-ftrace-raw");
+        }
+        command.args(["--stdiod", "--full-sort"]).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // These switch on symbolisation, which changes results.
         command.env_remove("PERFETTO_BINARY_PATH").env_remove("PERFETTO_PROGUARD_MAP");
         let unusable = |cause: String| {

@@ -22,6 +22,8 @@ pub struct Packet {
     pub timestamp: Option<u64>,
     #[prost(uint32, optional, tag = "10")]
     pub trusted_packet_sequence_id: Option<u32>,
+    #[prost(message, optional, tag = "11")]
+    pub track_event: Option<TrackEvent>,
     #[prost(message, optional, tag = "12")]
     pub interned_data: Option<InternedData>,
     #[prost(uint32, optional, tag = "13")]
@@ -32,8 +34,36 @@ pub struct Packet {
     pub system_info: Option<SystemInfo>,
     #[prost(bytes, optional, tag = "50")]
     pub compressed_packets: Option<Vec<u8>>,
+    #[prost(message, optional, tag = "60")]
+    pub track_descriptor: Option<TrackDescriptor>,
     #[prost(message, optional, tag = "76")]
     pub frame_timeline_event: Option<FrameTimelineEvent>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct TrackEvent {
+    #[prost(uint32, optional, tag = "9")]
+    pub kind: Option<u32>,
+    #[prost(uint64, optional, tag = "11")]
+    pub track_uuid: Option<u64>,
+    #[prost(string, optional, tag = "23")]
+    pub name: Option<String>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct TrackDescriptor {
+    #[prost(uint64, optional, tag = "1")]
+    pub uuid: Option<u64>,
+    #[prost(message, optional, tag = "4")]
+    pub thread: Option<ThreadDescriptor>,
+}
+
+#[derive(Clone, PartialEq, Message)]
+pub struct ThreadDescriptor {
+    #[prost(uint32, optional, tag = "1")]
+    pub pid: Option<u32>,
+    #[prost(uint32, optional, tag = "2")]
+    pub tid: Option<u32>,
 }
 
 #[derive(Clone, PartialEq, Message)]

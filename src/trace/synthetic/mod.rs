@@ -31,10 +31,11 @@ pub struct TraceBuilder {
     /// Each with its order among the events at its time.
     events: Vec<(i64, Event)>,
     frames: Vec<Packet>,
+    track_events: Vec<Packet>,
     symbols: Vec<InternedString>,
 }
 
-fn ns(ms: f64) -> u64 {
+pub fn ns(ms: f64) -> u64 {
     (ORIGIN_NS + ms * 1e6).round() as u64
 }
 
@@ -143,29 +144,66 @@ impl TraceBuilder {
         self.wake(tid, ms, SYSTEM_SERVER)
     }
 
-    /// A call to system_server. A one-way call is only received during that time.
+    /// A call to system_server's main thread. A one-way call is only received during that time.
     pub fn binder(&mut self, tid: u32, during: Range<f64>, is_one_way: bool) -> &mut Self {
-        let id = 2 * self.events.len() as u64;
         let margin = (during.end - during.start) / 10.0;
+        let id = self.call(tid, during.start, is_one_way);
+        self.begin(during.start + margin, SYSTEM_SERVER, received(id));
+        if is_one_way {
+            return self;
+        }
+        self.reply(id, SYSTEM_SERVER, tid, during.end - margin..during.end)
+    }
+
+    /// A call that this thread of system_server's picks up at once.
+    pub fn served(&mut self, tid: u32, during: Range<f64>, server: u32) -> &mut Self {
+        let id = self.call(tid, during.start, false);
+        self.begin(during.start + 0.5, server, received(id));
+        self.reply(id, server, tid, during.end - 0.5..during.end)
+    }
+
+    /// A call to system_server that no thread picks up.
+    pub fn unserved(&mut self, tid: u32, ms: f64) -> &mut Self {
+        self.call(tid, ms, false);
+        self
+    }
+
+    fn call(&mut self, tid: u32, ms: f64, is_one_way: bool) -> u64 {
+        let id = 2 * self.events.len() as u64;
         let call = BinderTransaction {
             debug_id: Some(id),
             to_proc: Some(SYSTEM_SERVER),
             flags: Some(is_one_way.into()),
             ..BinderTransaction::default()
         };
-        self.begin(during.start, tid, sent(call));
-        self.begin(during.start + margin, SYSTEM_SERVER, received(id));
-        if is_one_way {
-            return self;
-        }
+        self.begin(ms, tid, sent(call));
+        id
+    }
+
+    fn reply(&mut self, call: u64, server: u32, client: u32, on_its_way: Range<f64>) -> &mut Self {
         let reply = BinderTransaction {
-            debug_id: Some(id + 1),
-            to_thread: Some(tid),
+            debug_id: Some(call + 1),
+            to_thread: Some(client),
             reply: Some(true),
             ..BinderTransaction::default()
         };
-        self.begin(during.end - margin, SYSTEM_SERVER, sent(reply));
-        self.end(during.end, tid, received(id + 1))
+        self.begin(on_its_way.start, server, sent(reply));
+        self.end(on_its_way.end, client, received(call + 1))
+    }
+
+    /// A slice as the Perfetto SDK writes one.
+    pub fn track_event(&mut self, tid: u32, during: Range<f64>, name: &str) -> &mut Self {
+        const SLICE_BEGIN: u32 = 1;
+        const SLICE_END: u32 = 2;
+        let uuid = Some(tid.into());
+        let thread = Some(ThreadDescriptor { pid: self.about(tid).tgid, tid: Some(tid) });
+        self.track_events
+            .push(Packet { track_descriptor: Some(TrackDescriptor { uuid, thread }), ..Packet::default() });
+        for (ms, kind, name) in [(during.start, SLICE_BEGIN, Some(name.to_owned())), (during.end, SLICE_END, None)] {
+            let track_event = Some(TrackEvent { kind: Some(kind), track_uuid: uuid, name });
+            self.track_events.push(Packet { timestamp: Some(ns(ms)), track_event, ..Packet::default() });
+        }
+        self
     }
 
     /// ART's two nested slices. Methods are written `a.B.run(B.kt:1)`, and the outer slice has ART's own thread number.
@@ -195,9 +233,14 @@ impl TraceBuilder {
         self.marker(SYSTEM_SERVER, ms, &format!("C|{{}}|Subject(for ErrorId {error_id}):{subject}|1"))
     }
 
+    /// The number that the next frame will have.
+    pub fn next_frame(&self) -> u64 {
+        self.frames.len() as u64 + 1
+    }
+
     /// A frame that was given 16 ms.
     pub fn frame(&mut self, pid: u32, during: Range<f64>, jank: u32) -> &mut Self {
-        let token = self.frames.len() as u64 + 1;
+        let token = self.next_frame();
         let expected = SurfaceFrameStart {
             cookie: Some(token),
             token: Some(token),
@@ -230,6 +273,12 @@ impl TraceBuilder {
         self
     }
 
+    /// As when process_stats was not recorded.
+    #[cfg(test)]
+    pub fn without_processes(self) -> Self {
+        Self { tree: Vec::new(), ..self }
+    }
+
     pub fn finish(mut self, is_compressed: bool) -> Vec<u8> {
         self.events.sort_by_key(|(order, event)| (event.timestamp, *order));
         let mut packets = self.opening_packets();
@@ -240,7 +289,7 @@ impl TraceBuilder {
                 Bundle { cpu, event: run.iter().map(|(_, event)| event.clone()).collect(), ..Bundle::default() };
             packets.push(packet(&[Packet { ftrace_events: Some(bundle), ..Packet::default() }]));
         }
-        packets.extend(self.frames.into_iter().map(|frame| packet(&[frame])));
+        packets.extend(self.frames.into_iter().chain(self.track_events).map(|it| packet(&[it])));
         let plain = Trace { packet: packets }.encode_to_vec();
         if !is_compressed {
             return plain;

@@ -165,7 +165,7 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
         ),
         (Action::ThenOrNow, shows_source && state.here.subject.source.as_ref().is_some_and(|it| it.commit.is_some())),
         (Action::PickCommit, pane == Pane::Source && state.investigation.has_history()),
-        (Action::PickProcess, has_choices && state.here.view == View::Freeze),
+        (Action::PickProcess, (has_choices && state.here.view == View::Freeze) || state.here.view == View::Trace),
     ];
     let skipped = if state.here.view == View::Start { 3 } else { 0 };
     let always = [Action::NextPane, Action::Export, Action::Zoom, Action::Palette, Action::Help, Action::Quit];

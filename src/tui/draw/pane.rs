@@ -25,7 +25,8 @@ impl Canvas<'_> {
         }
         let has_lanes = state.lanes.get(state.here.subject.viewport.run).is_some_and(|lanes| !lanes.is_empty());
         if let Some(traces) = state.investigation.traces.as_ref().filter(|_| pane == Pane::Timeline && has_lanes) {
-            self.frame(area, is_focused, title, [timeline::legend(), Styled::default()]);
+            let search = if cursor.filter.is_empty() { String::new() } else { format!("/{}", cursor.filter) };
+            self.frame(area, is_focused, title, [timeline::legend(), styled(Role::Match, search)]);
             return self.timeline(traces, layout::inside(area), is_focused);
         }
         let [header, rows, details] = layout::parts(state, pane, area);

@@ -34,6 +34,7 @@ use crate::investigation::trust::{self, Program};
 use crate::investigation::{Audience, Request, Task, outputs, triage};
 use crate::report::leaks;
 use crate::report::mark::MarkReport;
+use crate::report::trace::place_of_slice;
 use crate::report::trace::query::QueryReport;
 use crate::source::mark::{self, Plan};
 use crate::source::{Build, Place, Wanted};
@@ -61,6 +62,8 @@ pub enum Job {
     ListCommits,
     UseRevision(Wanted),
     PlaceHolder(Holder),
+    /// The first of these that the sources have.
+    PlaceSlices(Vec<Arc<str>>),
     Inspect(ObjectIx),
     List(Selection),
     SavePicture(ObjectIx),
@@ -223,6 +226,10 @@ impl Jobs {
             Job::PlaceHolder(holder) => self.investigate(state, Progress::silent(), |task| {
                 let place = task.known.sources.as_ref().and_then(|sources| leaks::place(&holder, sources));
                 Ok(Some(Message::Placed(holder, place)))
+            }),
+            Job::PlaceSlices(slices) => self.investigate(state, Progress::silent(), |task| {
+                let place = slices.iter().find_map(|name| place_of_slice(task.known.sources.as_ref()?, name));
+                Ok(Some(Message::SlicesPlaced(slices, place)))
             }),
             Job::Inspect(object) => self.investigate(state, Progress::silent(), move |task| {
                 let Some(leaks) = &task.known.leaks else { return Ok(None) };

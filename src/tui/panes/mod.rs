@@ -53,6 +53,7 @@ pub enum Pane {
     ObjectPath,
     Timeline,
     Detectors,
+    Waits,
     Result,
     Memory,
     Captures,
@@ -93,7 +94,7 @@ impl View {
             Self::Freeze => &[Pane::Findings, Pane::Chain, Pane::Threads, Pane::Stack, Pane::Source],
             Self::Groups => &[Pane::Findings, Pane::Groups, Pane::Members, Pane::Example, Pane::About],
             Self::Heap => &[Pane::Findings, Pane::Classes, Pane::Holders, Pane::Path, Pane::Source],
-            Self::Trace => &[Pane::Findings, Pane::Timeline, Pane::Detectors, Pane::Source],
+            Self::Trace => &[Pane::Findings, Pane::Timeline, Pane::Detectors, Pane::Source, Pane::Waits],
             Self::Device => &[Pane::Findings, Pane::Memory, Pane::Captures],
             Self::Start => &[Pane::Offers],
             Self::Sql => &[Pane::Findings, Pane::Result],
@@ -109,7 +110,7 @@ impl View {
             (_, Pane::Stack) => Some(Pane::Source),
             (_, Pane::Groups | Pane::Members) => Some(Pane::Example),
             (Self::Heap, Pane::Findings) | (_, Pane::Classes) => Some(Pane::Holders),
-            (_, Pane::Holders | Pane::Path) => Some(Pane::Source),
+            (_, Pane::Holders | Pane::Path | Pane::Waits) => Some(Pane::Source),
             (_, Pane::Memory) => Some(Pane::Captures),
             (_, Pane::Objects) => Some(Pane::Values),
             (Self::Trace, Pane::Findings) | (_, Pane::Detectors) => Some(Pane::Timeline),
@@ -141,6 +142,7 @@ impl Pane {
             Self::Values => "Fields",
             Self::Timeline => "Timeline",
             Self::Detectors => "Detectors",
+            Self::Waits => "Wait chain",
             Self::Result => "Result",
             Self::Memory => "Memory",
             Self::Captures => "Captures",
@@ -160,7 +162,7 @@ impl Pane {
                 Action::Candidates,
                 Action::SortNext,
             ],
-            Self::Findings | Self::Chain | Self::ObjectPath => &[Action::Open],
+            Self::Findings | Self::Chain | Self::Waits | Self::ObjectPath => &[Action::Open],
             Self::Path => &[Action::Open, Action::Instances, Action::Wrap],
             Self::Holders => &[Action::Open, Action::Instances, Action::Filter, Action::SortNext],
             Self::Objects => &[Action::Open, Action::Find, Action::Bitmaps, Action::Filter, Action::SortNext],
@@ -175,6 +177,7 @@ impl Pane {
                 Action::Right,
                 Action::ZoomIn,
                 Action::ZoomOut,
+                Action::Filter,
                 Action::ZoomFit,
                 Action::NextRun,
                 Action::Sql,
@@ -199,6 +202,7 @@ impl Pane {
             Self::Memory | Self::Captures => {
                 (state.device.as_ref().map(|it| it.generation), state.screen.width).hash(&mut hasher)
             }
+            Self::Waits => subject.felt.hash(&mut hasher),
             Self::Timeline => subject.viewport.run.hash(&mut hasher),
             Self::Result => (state.console.asked, state.console.result.is_some()).hash(&mut hasher),
             Self::Members | Self::About => subject.group.hash(&mut hasher),
@@ -242,6 +246,11 @@ impl Pane {
             Self::Timeline => {
                 state.investigation.traces.as_deref().map_or_else(waiting, |traces| trace::timeline(state, traces))
             }
+            Self::Waits => state
+                .investigation
+                .traces
+                .as_deref()
+                .map_or_else(waiting, |it| trace::waits(it, state.here.subject.felt)),
             Self::Result => trace::result(state),
             Self::Memory => state.device.as_ref().map_or_else(waiting, |it| device::memory(state, it)),
             Self::Captures => state.device.as_ref().map_or_else(waiting, |it| device::captures(state, it)),

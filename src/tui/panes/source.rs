@@ -88,7 +88,7 @@ pub fn notes(state: &State, width: u16) -> Vec<Styled> {
 fn why_none(state: &State) -> &'static str {
     let Some(sources) = &state.investigation.sources else { return "Searching the checkout…" };
     if state.here.view == View::Trace {
-        return "This row names no line in the checkout. Lock waits and composables do.";
+        return "None of this is in the checkout. The app's trace sections, composables and lock waits lead to their lines.";
     }
     if state.here.view == View::Heap {
         return if state.here.subject.holder.is_some() {

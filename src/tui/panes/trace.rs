@@ -1,10 +1,11 @@
 //! The detectors' rows, and the SQL console's result.
 
-use crate::base::text::counted;
+use crate::base::text::{Prose, counted};
 use crate::base::units::duration_of_ms;
 use crate::investigation::Traces;
+use crate::report::document::code;
 use crate::report::finding::Target;
-use crate::report::trace::{RowIx, RowView};
+use crate::report::trace::{FeltView, Moment, RowIx, RowView};
 use crate::trace::processor::Cell;
 use crate::tui::action::Action;
 use crate::tui::state::State;
@@ -24,6 +25,27 @@ pub fn rows(traces: &Traces) -> Table {
             [styled(Role::Warning, report.detectors[index.0].id).into(), total, runs, what.into()],
         )
     };
+    let other = |kind: &str, ms: f64, words: Prose, moment| {
+        let total = styled(Role::Text, duration_of_ms(ms)).valued((ms * 1000.0) as i64);
+        Row::new(
+            Target::Moment(moment),
+            [styled(Role::Warning, kind).into(), total, Default::default(), Styled::from(&words).into()],
+        )
+    };
+    let mut rows: Vec<_> = report.shown_rows().map(row).collect();
+    for (at, startup) in report.startups.iter().enumerate() {
+        let kind = startup.temperature.map_or("launch".to_owned(), |kind| format!("{kind} start"));
+        rows.push(other(&kind, startup.total_ms, startup.where_it_went(3).into(), Moment::Startup(at)));
+    }
+    for (at, frame) in report.frames.iter().enumerate() {
+        let cause = frame.cause().or(frame.jank_type.as_ref().map(code)).unwrap_or_default();
+        rows.push(other(
+            if frame.is_frozen { "frozen frame" } else { "late frame" },
+            frame.total_ms,
+            cause,
+            Moment::Frame(at),
+        ));
+    }
     let unrecorded = report.detectors.iter().filter(|detector| !detector.recorded).count();
     Table {
         columns: vec![
@@ -32,9 +54,19 @@ pub fn rows(traces: &Traces) -> Table {
             Column::number("Runs"),
             Column::wide("Where"),
         ],
-        rows: report.shown_rows().map(row).collect(),
+        rows,
         footer: if unrecorded > 0 { format!("no data for {}", counted(unrecorded, "detector")) } else { String::new() },
         ..Table::because("No detector found anything in the window.")
+    }
+}
+
+/// Each thread under the one that waits for it.
+pub fn waits(traces: &Traces, felt: usize) -> Table {
+    let lines = traces.report.findings.get(felt).map(FeltView::drawing).unwrap_or_default();
+    let row = |(step, line): (usize, &Prose)| Row::new(Target::Moment(Moment::Step(felt, step)), [Styled::from(line)]);
+    Table {
+        empty: "This finding follows no thread's wait.".to_owned(),
+        ..Table::of_lines(lines.iter().enumerate().map(row).collect())
     }
 }
 

@@ -34,15 +34,23 @@ impl Driver {
     pub fn demo_folder(name: &str, width: u16, height: u16) -> Self {
         let folder = tempfile::tempdir().unwrap();
         crate::demo::refresh(folder.path()).unwrap();
-        // The temporary folder's name must not reach the picture.
         let reports = folder.path().join(name);
         let mut driver = Self::start(folder, &[reports], width, height);
-        let groups = driver.app.state.investigation.groups.as_mut().and_then(std::sync::Arc::get_mut).unwrap();
-        for member in groups.groups.iter_mut().flat_map(|group| &mut group.group.members) {
-            member.file = format!("{name}/{}", crate::input::file_name(&member.path));
-        }
-        driver.app.state.refresh_findings();
+        driver.hide_the_folder();
         driver
+    }
+
+    /// The temporary folder's name must not reach a picture. It is back whenever the groups are loaded again.
+    pub fn hide_the_folder(&mut self) -> &mut Self {
+        let Some(groups) = &mut self.app.state.investigation.groups else { return self };
+        let groups = std::sync::Arc::get_mut(groups).unwrap();
+        for member in groups.groups.iter_mut().flat_map(|group| &mut group.group.members) {
+            member.file = member.path.strip_prefix(self.folder.path()).unwrap().display().to_string();
+        }
+        self.app.state.generation += 1;
+        self.app.state.refresh_findings();
+        // Any event builds the tables again.
+        self.resize(self.app.state.screen.width, self.app.state.screen.height)
     }
 
     pub fn open(paths: &[PathBuf], width: u16, height: u16) -> Self {

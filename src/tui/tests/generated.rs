@@ -22,16 +22,25 @@ fn is_up_to_date(file: &str, contents: &str) {
 
 #[test]
 fn the_screenshots_are_of_todays_workbench() {
-    for (name, keys) in
-        [("anr", "g"), ("heap", "j"), ("timeline", "j j enter j"), ("ticket", "x j j j"), ("group", "V enter 2")]
-    {
+    for (name, keys) in [
+        ("anr", "g"),
+        ("heap", "j"),
+        ("timeline", "/ s t a l l e d enter esc enter"),
+        ("ticket", "x j j j"),
+        ("group", "V enter 2"),
+    ] {
         let mut demo = match name {
             "group" => Driver::demo_folder("field", 170, 44),
             "timeline" => Driver::demo(150, 52),
             _ => Driver::demo(150, 44),
         };
         demo.app.state.settings.theme = Theme::load("dark", true).unwrap();
-        is_up_to_date(&format!("screenshots/{name}.svg"), &svg::of(&demo.press(keys).buffer()));
+        demo.press(keys);
+        if name == "group" {
+            demo.hide_the_folder();
+        }
+        let folder = crate::input::file_name(demo.folder.path());
+        is_up_to_date(&format!("screenshots/{name}.svg"), &svg::of(&demo.lacks(&folder).buffer()));
     }
 }
 

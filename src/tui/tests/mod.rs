@@ -6,3 +6,4 @@ mod groups;
 mod screens;
 mod settings;
 mod svg;
+mod traces;

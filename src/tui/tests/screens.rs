@@ -204,14 +204,18 @@ fn a_bitmap_with_pixels_is_drawn() {
 fn a_trace_finding_moves_the_timeline_which_zooms_and_pans() {
     let mut demo = Driver::demo(160, 45);
     insta::assert_snapshot!(
-        demo.press("/ q u e u e space f o r enter esc enter").shows(&["▼ ANR", "mail-sync", "indexer"]).text()
+        demo.press("/ s t a l l e d enter esc enter").shows(&["▼ ANR", "mail-sync", "indexer"]).text()
     );
     let range = |demo: &mut Driver, keys: &str| demo.press(keys).app.state.here.subject.viewport.range;
     let whole = range(&mut demo, "g");
     let half = range(&mut demo, "+");
     let panned = range(&mut demo, "l");
     assert_eq!([half.length() / 10, (panned.start - half.start) / 10], [whole.length() / 20, half.length() / 80]);
-    demo.shows(&["asleep, until mail-sync woke it"]).press("u").shows(&["run-2"]).lacks("▼ ANR");
+    demo.press("j")
+        .shows(&["asleep, until mail-sync woke it", "MailStore.kt:13"])
+        .press("u")
+        .shows(&["run-2"])
+        .lacks("▼ ANR");
 }
 
 #[test]
@@ -245,7 +249,7 @@ fn marks_notes_the_title_and_the_choice_of_sections_reach_the_ticket() {
     demo.press("3 m a").paste("Holds it\r\nfor ages").press("esc").shows(&["★indexer"]);
     demo.press("x j space e ctrl-u").paste("Inbox freezes").press("enter").shows(&["[ ] Evidence"]).press("y");
     let [Effect::Copy(ticket)] = demo.effects.as_slice() else { panic!("nothing was copied") };
-    assert!(ticket.starts_with("# Inbox freezes\n") && !ticket.contains("## Evidence\n"));
+    assert!(ticket.starts_with("# Inbox freezes\n") && !ticket.contains("\n## Evidence\n"));
     assert!(ticket.contains("Marked: `thread indexer`\n\n> Holds it\n> for ages\n"));
 }
 

@@ -69,6 +69,7 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
         Action::Details => state.overlay = menus::details(state),
         Action::Help => state.overlay = Some(menus::help(state)),
         Action::Palette => state.overlay = Some(menus::palette(state)),
+        Action::PickProcess if state.here.view == View::Trace => state.overlay = trace::process_menu(state),
         Action::ShowIdle | Action::PickProcess | Action::RawNames | Action::Instrument
             if state.here.view != View::Freeze =>
         {

@@ -52,6 +52,7 @@ pub fn extend(state: &mut State, request: Request) -> Effect {
     state.objects.retain(|_, view| view.is_some());
     state.object_lists.retain(|_, list| list.is_some());
     state.previewed = None;
+    state.sections.retain(|_, place| place.is_some());
     state.holders.retain(|_, place| place.is_some());
     state.blames.retain(|_, blame| blame.is_some());
     // The load that was to open a captured report is about to be given up for this one.
@@ -89,12 +90,20 @@ pub fn take_in(state: &mut State, update: Update) {
     let commit_before = commit(state);
     let answer = device::answer_in(state, &update);
     let is_other_trace = matches!(update, Update::Traces(_));
+    let is_first_trace = is_other_trace && state.investigation.traces.is_none();
     state.investigation.apply(update);
     if commit(state) != commit_before {
         state.holders.clear();
+        state.sections.clear();
         state.shows_now = false;
     }
     refresh_findings(state);
+    if is_first_trace
+        && state.overlay.is_none()
+        && state.investigation.traces.as_ref().is_some_and(|it| it.is_undecided)
+    {
+        state.overlay = super::trace::process_menu(state);
+    }
     if let Some(answer) = answer {
         device::land_on(state, &answer);
     }
@@ -156,7 +165,7 @@ fn keep_group(state: &mut State, new: &GroupReport) {
 }
 
 fn keep_viewport(state: &mut State, new: &Traces) {
-    let lanes = |(run, model): (usize, &Arc<_>)| timeline::lanes(model, &new.threads_of(run));
+    let lanes = |(run, model): (usize, &Arc<_>)| timeline::of_run(model, &new.runs[run], &new.threads_of(run));
     state.lanes = new.models.iter().enumerate().map(lanes).collect();
     let old = state.investigation.traces.clone();
     let same_run = |run: usize| {
@@ -178,6 +187,7 @@ fn keep_viewport(state: &mut State, new: &Traces) {
             None => whole,
         };
         renumber(position, Pane::Detectors, same_row);
+        position.subject.felt = 0;
     }
 }
 

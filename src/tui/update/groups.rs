@@ -1,5 +1,6 @@
 //! Triaging, narrowing and comparing the groups.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use strum::VariantArray;
@@ -19,7 +20,6 @@ use crate::tui::panes::{Pane, View};
 use crate::tui::state::{Previewed, State};
 use crate::tui::styled::{Styled, styled};
 use crate::tui::theme::Role;
-use std::cmp::Reverse;
 
 /// The one under the cursor, or else the one that the open report is in.
 pub fn selected(state: &State) -> Option<&GroupView> {

@@ -114,6 +114,9 @@ pub fn choose(state: &mut State, pane: Pane, row: usize) {
 /// Goes to the nearest match, `skip` rows or more from the selection, around the ends.
 pub fn seek(state: &mut State, skip: usize, forward: bool) {
     let pane = state.here.focus;
+    if pane == Pane::Timeline {
+        return super::timeline_search::seek(state, skip == 0, forward);
+    }
     let cursor = state.cursor(pane);
     let Some(listing) = state.listings.get(&pane).filter(|_| !cursor.filter.is_empty()) else { return };
     let from = listing.position(cursor).unwrap_or(0);

@@ -13,6 +13,7 @@ mod objects;
 mod overlay;
 mod source;
 mod ticket;
+mod timeline_search;
 mod trace;
 pub mod trust;
 
@@ -70,6 +71,7 @@ pub enum Message {
     Object(Arc<Holdings>, ObjectIx, Box<ObjectView>),
     Objects(Arc<Holdings>, Selection, Result<ObjectList>),
     Placed(Holder, Option<Place>),
+    SlicesPlaced(Vec<Arc<str>>, Option<Place>),
     /// To the query with this number.
     Answer(u64, Result<QueryReport>),
     /// All of one keeper's.
@@ -165,6 +167,7 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
         }
         Message::Object(..) | Message::Objects(..) => {}
         Message::Placed(holder, place) => drop(state.holders.insert(holder, place.map(Arc::new))),
+        Message::SlicesPlaced(slices, place) => drop(state.sections.insert(slices, place.map(Arc::new))),
         Message::Answer(number, result) if number == state.console.asked => {
             state.console.result = Some(result);
             state.notice = None;
@@ -200,6 +203,7 @@ fn settle(state: &mut State, effect: Option<Effect>) -> Vec<Effect> {
         View::Heap => settle_holder(state),
         View::Objects => objects::settle(state),
         View::Groups => groups::settle(state),
+        View::Trace => timeline_search::settle(state),
         _ => Vec::new(),
     };
     jobs.extend(source::settle(state));

@@ -31,7 +31,7 @@ pub fn follow(state: &mut State, pane: Pane) {
 
 pub fn show(state: &mut State, target: &Target) {
     match *target {
-        Target::TraceRow(_) | Target::Timeline | Target::OnTimeline(_) => {
+        Target::TraceRow(_) | Target::Moment(_) | Target::Timeline | Target::OnTimeline(_) => {
             enter_view(state, View::Trace);
             super::trace::show(state, target);
         }

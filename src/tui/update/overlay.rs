@@ -146,6 +146,7 @@ pub fn run(state: &mut State, command: Command) -> Option<Effect> {
         Command::Overwrite(path) => return Some(save(state, path, true)),
         Command::OpenReport(path, choice) => return Some(navigate::open_report(state, path, choice)),
         Command::Attach { serial, app } => return super::device::attach(state, serial, Some(app)),
+        Command::UseProcess(process) => return Some(super::trace::use_process(state, process)),
         Command::UseRevision(wanted) => return Some(Effect::Run(Job::UseRevision(wanted))),
         Command::ApplyMarkers(plan) => return Some(Effect::Run(Job::ApplyMarkers(plan))),
         Command::Triage(edit) => return groups::record(state, edit),

@@ -1,0 +1,87 @@
+//! What to try about a chain of waits.
+
+use super::chain::{StepView, polls, title};
+use crate::base::text::{Prose, lit, prose};
+use crate::trace::slice_names::{composable, is_frame, is_message};
+use crate::trace::waits::Doing;
+
+pub fn on(chain: &[StepView]) -> Vec<Prose> {
+    let Some(first) = chain.first() else { return Vec::new() };
+    let work = first.slices.last().map_or("this work".to_owned(), |name| title(name));
+    let mut advice = vec![match &first.step.doing {
+        Doing::BinderCall { .. } if first.step.count > 3 => {
+            "Cache what these calls return, or make them off main.".into()
+        }
+        Doing::BinderCall { method, .. } => {
+            prose!(
+                "Make {} off main. The other process answers when it can.",
+                method.as_ref().map_or("this call".to_owned(), lit)
+            )
+        }
+        Doing::Lock { .. } => lock_advice(chain),
+        Doing::WaitingFor { thread, .. } if thread == "RenderThread" => {
+            "Give RenderThread less to draw or upload in one frame.".into()
+        }
+        Doing::WaitingFor { thread, .. } => prose!("Do not wait on main: let {} post its result.", lit(thread)),
+        Doing::Asleep if polls(&first.step) => prose!("Replace the polling in {work} with a callback."),
+        Doing::Asleep => prose!("Do not sleep or wait on main{}: post the rest of the work for later.", first.inside()),
+        Doing::Disk(_) | Doing::Kernel(_) => prose!("Move the reads and writes of {work} off main."),
+        Doing::Runnable => {
+            "Look for what else had the CPUs, and lower the priority of the app's own background threads.".into()
+        }
+        Doing::RuntimeLock(_) => {
+            "Look for what keeps the runtime busy: allocation, class loading or new threads.".into()
+        }
+        Doing::Running | Doing::Unknown => work_advice(first),
+    }];
+    let last_of_the_app = chain.iter().rfind(|step| step.process.is_none());
+    let says_nothing = |step: &&StepView| step.slices.last().is_none_or(|name| is_message(name));
+    if let Some(step) = last_of_the_app.filter(says_nothing).filter(|step| step.code.is_empty()) {
+        advice.push(prose!(
+            "No slice says which of the app's code {} was in. Wrap the likely code in trace sections, and record again.",
+            lit(&step.thread)
+        ));
+    }
+    advice
+}
+
+/// The start of a slice's name, and what helps there. Most of this cannot leave its thread.
+#[rustfmt::skip]
+const WORK_ADVICE: &[(&[&str], &str)] = &[
+    (&["inflate", "RV CreateView", "RV onCreateViewHolder"], "Inflate less at once: flatten the layout, and put what is hidden at first behind a ViewStub."),
+    (&["RV OnBindView", "RV onBindViewHolder"], "Keep onBindViewHolder to setting values, and prepare them off main."),
+    (&["Recomposer:", "Compose:", "compose:", "AndroidOwner:"], COMPOSE_LESS),
+    (&["measure", "layout", "traversal"], "Lay out less: flatten nested layouts, and look for calls of requestLayout during a frame."),
+    (&["Texture upload", "Upload ", "uploadToTexture"], "Draw smaller bitmaps, or call Bitmap.prepareToDraw ahead of the frame."),
+    (&["VerifyClass", "JIT compiling"], "Add a Baseline Profile, so that this code is verified and compiled at installation."),
+    (&["DrawFrame"], "Give RenderThread less to draw: fewer layers, shadows and clipped paths."),
+];
+const COMPOSE_LESS: &str =
+    "Compose less in one frame: remember what is costly, keep parameters stable, and use lazy lists.";
+
+fn work_advice(step: &StepView) -> Prose {
+    let Some(innermost) = step.slices.last() else {
+        return "Move this work off main, or split it over several messages.".into();
+    };
+    let known = |name: &String| {
+        let listed = WORK_ADVICE.iter().find(|(starts, _)| starts.iter().any(|start| name.starts_with(start)));
+        listed.map(|(_, advice)| *advice).or(composable(name).map(|_| COMPOSE_LESS))
+    };
+    let work = title(innermost);
+    match step.slices.iter().rev().find_map(known) {
+        Some(advice) => prose!("Start at {work}. {advice}"),
+        None if is_frame(innermost) => "Do less in one frame: in animation callbacks, in layout and in drawing.".into(),
+        None => prose!("Move the slow part of {work} off main, or split it over several messages."),
+    }
+}
+
+fn lock_advice(chain: &[StepView]) -> Prose {
+    let mut locks = chain.iter().filter(|step| step.process.is_none() && matches!(step.step.doing, Doing::Lock { .. }));
+    let Some(last) = locks.next_back() else { return Prose::default() };
+    let taken =
+        last.code.iter().find(|code| code.role == "owner").map(|code| format!(" that {} takes", lit(code.brief())));
+    match &last.step.doing {
+        Doing::Lock { is_deadlock: true, .. } => "Take these locks in one order on every thread.".into(),
+        _ => prose!("Do the slow work outside the lock{}, or keep main off that lock.", taken.unwrap_or_default()),
+    }
+}
