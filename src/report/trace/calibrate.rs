@@ -30,8 +30,8 @@ impl CalibrationReport {
         for of_one in proposals.chunk_by(|one, other| one.detector == other.detector) {
             config += &format!("  {}:\n", of_one[0].detector);
             for Proposal { detector, threshold, default, seen, value } in of_one {
-                config +=
-                    &format!("    {threshold}: {value}   # the most seen was {seen:.0}; the default is {default}\n");
+                let seen = seen.ceil();
+                config += &format!("    {threshold}: {value}   # the most seen was {seen}; the default is {default}\n");
                 detectors.entry(detector.to_string()).or_default().insert(threshold.to_string(), *value);
             }
         }
