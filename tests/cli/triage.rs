@@ -127,3 +127,15 @@ fn notes_of_both_earlier_versions_stay_on_their_group_when_reports_are_added() {
         assert_eq!([count(&[]), of("a"), of("b")], [1, 0, 1], "{version}");
     }
 }
+
+#[test]
+fn a_reply_reads_the_same_under_a_fence_a_comment_or_its_command() {
+    let sandbox = Sandbox::with_demo();
+    let reply = sandbox.read("field/play-1-0.json");
+    let clean = sandbox.json(&["anr", "field/play-1-0.json"]);
+    for (above, below) in [("```json\n", "\n```\n"), ("// saved on Monday\n", ""), ("$ curl \\\n  -H x url\n", "\n$ ")]
+    {
+        sandbox.write("field/play-1-0.json", format!("{above}{reply}{below}"));
+        assert_eq!(sandbox.json(&["anr", "field/play-1-0.json"]), clean, "{above}");
+    }
+}

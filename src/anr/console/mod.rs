@@ -127,12 +127,23 @@ impl Issue {
     }
 }
 
+/// A saved reply can have a code fence, a comment or the command that fetched it above it.
+fn from_its_opening(text: &str) -> Option<&str> {
+    const MOST_LINES_ABOVE: usize = 5;
+    if text.trim_ascii_start().starts_with(['{', '[']) {
+        return Some(text);
+    }
+    let opens = |rest: &&str| {
+        let inside = rest.trim_ascii_start().strip_prefix(['{', '[']);
+        inside.is_some_and(|inside| inside.trim_ascii_start().starts_with(['"', '{']))
+    };
+    text.match_indices('\n').take(MOST_LINES_ABOVE).map(|(at, _)| &text[at..]).find(opens)
+}
+
 /// `None` unless the text is a reply, a list of replies or of their items, or one of those to a line.
 pub fn parse(text: &str) -> Option<Dump> {
     let is_marked = || MARKS.iter().any(|mark| memchr::memmem::find(text.as_bytes(), mark.as_bytes()).is_some());
-    if !text.trim_ascii_start().starts_with(['{', '[']) || !is_marked() {
-        return None;
-    }
+    let text = from_its_opening(text).filter(|_| is_marked())?;
     let mut dump = Dump::default();
     for value in serde_json::Deserializer::from_str(text).into_iter::<Value>() {
         match value {
