@@ -2,8 +2,8 @@
 
 use super::driver::Driver;
 use crate::doctor::scenes;
+use crate::trace::synthetic::{TraceBuilder, ns};
 
-/// No app in that trace is the obvious one, so it opens on the picker.
 fn scene(name: &str) -> Driver {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("scenes.perfetto-trace");
@@ -37,7 +37,7 @@ fn a_search_in_the_timeline_goes_to_a_match_outside_the_view() {
     let mut driver = scene("frozen");
     let range = |driver: &Driver| driver.app.state.here.subject.viewport.range;
     let frozen = range(&driver);
-    let first_frame = crate::trace::synthetic::ns(1.0) as i64;
+    let first_frame = ns(1.0) as i64;
     assert!(!frozen.contains(first_frame));
     driver.press("2 /").paste("doFrame").press("enter");
     let mut seen = vec![range(&driver)];
@@ -45,4 +45,16 @@ fn a_search_in_the_timeline_goes_to_a_match_outside_the_view() {
         seen.push(range(driver.press("n")));
     }
     assert!(seen.iter().any(|range| range.contains(first_frame)), "{seen:?}");
+}
+
+#[test]
+fn with_no_obvious_process_it_opens_on_a_picker() {
+    let mut trace = TraceBuilder::new();
+    trace.process(500, "com.example.mail").slice(500, 0.0..200.0, "sync");
+    trace.process(600, "com.example.maps").slice(600, 0.0..300.0, "route");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, trace.finish(false)).unwrap();
+    let mut driver = Driver::open(&[file.path().to_owned()], 160, 45);
+    driver.shows(&["Which process", "com.example.mail", "com.example.maps"]);
+    driver.paste("maps").press("enter").shows(&["300 ms in route"]).lacks("Which process");
 }
