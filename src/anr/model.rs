@@ -370,6 +370,11 @@ impl ThreadState {
         matches!(self, Self::Runnable | Self::Suspended)
     }
 
+    /// `, Blocked`, or nothing where the file does not say.
+    pub fn after_a_comma(&self) -> String {
+        if *self == Self::Unknown { String::new() } else { format!(", {self}") }
+    }
+
     pub fn name(&self) -> &str {
         match self {
             Self::Runtime(name) => name,

@@ -5,7 +5,7 @@ use clap::CommandFactory;
 use super::{Cli, Context, Outcome, output};
 use crate::base::error::{Error, Result};
 use crate::base::files;
-use crate::tui;
+use crate::{device, tui};
 
 /// Print where settings are read from, and the default theme and keymap
 #[derive(clap::Args)]
@@ -17,6 +17,9 @@ pub struct Config {
     /// Print only this built-in keymap
     #[arg(long, value_name = "NAME")]
     keymap: Option<String>,
+    /// Print only the Perfetto config that traces are recorded with
+    #[arg(long, conflicts_with_all = ["theme", "keymap"])]
+    perfetto: bool,
 }
 
 /// Print a shell's completion script
@@ -30,6 +33,7 @@ pub struct Completions {
 
 pub fn config(args: &Config, context: &Context) -> Result<Outcome> {
     let text = match (&args.theme, &args.keymap) {
+        _ if args.perfetto => device::TRACE_CONFIG.to_owned(),
         (Some(name), _) => tui::THEMES.text(name)?,
         (_, Some(name)) => tui::KEYMAPS.text(name)?,
         _ => {

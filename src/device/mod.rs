@@ -26,6 +26,7 @@ pub use apps::{App, ProcessName};
 pub use folder::{Folder, Saved};
 pub use heap::Series;
 pub use phone::Phone;
+pub use recording::TRACE_CONFIG;
 pub use runner::Runner;
 
 /// Between two questions to the phone. Asking more often would show in a trace.

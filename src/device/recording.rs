@@ -15,7 +15,7 @@ use crate::base::progress::Progress;
 use crate::input::Kind;
 
 /// The manual's config, so that the two cannot differ.
-const CONFIG: &str = include_str!("../../docs/anr.pbtxt");
+pub const TRACE_CONFIG: &str = include_str!("../../docs/anr.pbtxt");
 /// Even a ring buffer has an end, so that one whose cable was pulled does not run for ever.
 const LONGEST_RING: Duration = Duration::from_secs(3600);
 
@@ -112,7 +112,7 @@ fn config(app: Option<&ProcessName>, length: Duration, is_a_ring: bool) -> Strin
         // The names of threads are written once, and would be lost with the oldest events.
         config += "incremental_state_config { clear_period_ms: 10000 }\n";
     }
-    for line in CONFIG.lines() {
+    for line in TRACE_CONFIG.lines() {
         let key = line.trim_start().split(':').next().unwrap_or_default();
         match (key, app) {
             ("duration_ms", _) => {}

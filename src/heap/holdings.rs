@@ -152,7 +152,7 @@ pub fn class_family(objects: &Objects, name: &str) -> Result<ClassNames> {
         }
         [] => Error::new(
             format!("it has no class `{name}`"),
-            "`defrost heap` lists the classes; a minified build needs --mapping.",
+            "`defrost heap` lists the classes; an obfuscated build needs --mapping.",
         ),
         _ => {
             Error::new(format!("several classes are called `{name}`"), format!("Pass one of {}.", listing(&found, 10)))

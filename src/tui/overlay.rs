@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use tui_textarea::{CursorMove, DataCursor, TextArea};
+use tui_textarea::{CursorMove, DataCursor, TextArea, WrapMode};
 
 use super::action::Action;
 use super::panes::groups::Only;
@@ -169,6 +169,7 @@ impl NoteEditor {
     pub fn new(topic: Topic, with_cursor: &str) -> Self {
         let (before, after) = with_cursor.split_once(CURSOR).unwrap_or((with_cursor, ""));
         let mut input = text_area(&format!("{before}{}", without_cursor(after)));
+        input.set_wrap_mode(WrapMode::WordOrGlyph);
         let row = before.matches('\n').count();
         let column = before.chars().rev().take_while(|&c| c != '\n').count();
         if let (Ok(row), Ok(column)) = (row.try_into(), column.try_into()) {

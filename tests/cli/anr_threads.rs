@@ -112,3 +112,32 @@ fn with_no_frame_of_the_app_the_place_where_a_library_was_entered_is_the_lead() 
         ],
     );
 }
+
+#[test]
+fn a_cut_stack_keeps_every_frame_of_the_app_and_shows_a_recursion_once() {
+    let platform = ["android.view.View.measure(View.java:1)"; 20];
+    let recursion = ["com.app.Tree.walk(Tree.kt:7)"; 300];
+    let frames = [
+        &["com.app.Row.onMeasure(Row.kt:5)"][..],
+        &platform,
+        &["com.app.Screen.onLayout(Screen.kt:40)"],
+        &platform,
+        &recursion,
+        &["com.app.Main.onCreate(Main.kt:12)"],
+    ];
+    let sandbox = Sandbox::new();
+    sandbox.write("a.txt", dump(&[thread("main", 1, "Runnable", &frames.concat())]));
+    for command in ["anr", "export"] {
+        let text = sandbox.out(&[command, "a.txt"]);
+        assert_has(&text, &["at com.app.Screen.onLayout(Screen.kt:40)\n... 20 more\n", "at com.app.Main.onCreate"]);
+        assert_has(&text, &["(Tree.kt:7)\n... 299 more, in which the app's frames above repeat\n"]);
+    }
+}
+
+#[test]
+fn what_the_file_does_not_state_is_left_unsaid() {
+    let sandbox = Sandbox::with_demo();
+    sandbox.write("a.txt", "at java.lang.Thread.sleep(Native method)\nat com.app.Clock.tick(Clock.kt:3)\n");
+    assert!(!sandbox.out(&["anr", "a.txt"]).contains("Unknown"));
+    assert!(!sandbox.out(&["anr", "evidence/anr.txt", "--mapping", "evidence/mapping.txt"]).contains("0 frames"));
+}

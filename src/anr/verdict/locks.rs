@@ -4,7 +4,7 @@ use super::activity::{self, Activity};
 use super::place::{at, doing_at, lock_frame, sdk_at};
 use super::{Cause, Verdict, advice, binder};
 use crate::anr::chains::{self, Chain, LockHolder, Taken};
-use crate::anr::model::{Thread, ThreadIx, Verb};
+use crate::anr::model::{Thread, ThreadIx, ThreadState, Verb};
 use crate::anr::scene::Scene;
 use crate::base::text::{Prose, counted, listing, lit, prose};
 use crate::code::ownership::Owner;
@@ -102,8 +102,10 @@ fn without_a_root(scene: &Scene, main: &Thread, chain: Option<&Chain>) -> Verdic
     };
     let summary =
         prose!("Main is blocked on {}{}, {}{end}", monitor(scene, main), at(scene, main), link.unwrap_or_default());
-    let evidence =
-        main.frames.first().map(|top| prose!("Main's state is {}, in {}.", lit(main.state.name()), top.in_words()));
+    let evidence = main.frames.first().map(|top| match &main.state {
+        ThreadState::Unknown => prose!("Main is in {}.", top.in_words()),
+        state => prose!("Main's state is {}, in {}.", lit(state.name()), top.in_words()),
+    });
     let mut verdict = Verdict::new(Cause::Lock, summary, scene.main).because(evidence);
     if let Some(tid) = missing {
         verdict.advice.push(prose!(

@@ -147,7 +147,7 @@ fn standing(scene: &Scene, main: &Thread, doing: Activity, shown_by: Option<usiz
         (ThreadState::Unknown, Activity::Monitor) => {
             prose!("The file gives no state. Main is in {frame}, which takes a lock, so it was probably blocked.")
         }
-        (ThreadState::Unknown, _) => prose!("The file gives no state. Main is in {frame}."),
+        (ThreadState::Unknown, _) => prose!("Main is in {frame}."),
         (state, _) => prose!("Main's state is {}, in {frame}.", lit(state.name())),
     }
 }

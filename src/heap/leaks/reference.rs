@@ -7,6 +7,7 @@ use serde::{Serialize, Serializer};
 
 use crate::code::frame::JavaFrame;
 use crate::code::names;
+use crate::code::ownership::{Owner, Ownership};
 use crate::heap::hprof::Root;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -82,6 +83,17 @@ impl Holder {
             Self::Threads { name, class: Some(class) } => format!("{name} ({})", names::short_class(class)),
             Self::Threads { name, .. } => name.to_string(),
         }
+    }
+
+    /// By the lists of packages alone. Threads that run no class of the app's are the platform's.
+    pub fn owner(&self) -> Owner {
+        let class = match self {
+            Self::Field(field) => &field.class,
+            Self::Method(frame) => frame.class(),
+            Self::Threads { class: Some(class), .. } => class,
+            Self::Threads { class: None, .. } => return Owner::Platform,
+        };
+        Ownership::default().of_class(class)
     }
 }
 

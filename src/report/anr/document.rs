@@ -50,6 +50,7 @@ impl AnrReport {
     pub fn facts(&self) -> Vec<Prose> {
         let fact = |name: &str, value: &Option<String>| value.as_ref().map(|value| prose!("{name}: {}", lit(value)));
         let counts = self.threads;
+        let idle = if counts.idle > 0 { format!(" ({} idle)", counts.idle) } else { String::new() };
         let source = self.source.map(|source| format!(", from {}", source.describe())).unwrap_or_default();
         let facts = [
             Some(prose!("Cause: {}, fingerprint {}", self.verdict.cause.name(), lit(&self.verdict.fingerprint))),
@@ -61,13 +62,15 @@ impl AnrReport {
             fact("Device", &self.device),
             fact("Time", &self.time),
             fact("Error id", &self.error_id),
-            self.retrace.as_ref().map(|it| {
-                prose!("Mapping: {} retraced, {} with no place in it", counted(it.frames, "frame"), it.outside)
+            self.retrace.as_ref().filter(|it| it.frames + it.outside > 0).map(|it| {
+                let outside =
+                    if it.outside > 0 { format!(", and {} not found in it", it.outside) } else { String::new() };
+                prose!("Mapping: {} retraced{outside}", counted(it.frames, "frame"))
             }),
             self.revision.as_ref().map(Revision::fact),
             self.stale_warning().map(|warning| prose!("Warning: {warning}")),
             self.mapping_warning().map(|warning| prose!("Warning: {warning}")),
-            Some(prose!("Threads: {} ({} working, {} idle){source}", counts.total, counts.working, counts.idle)),
+            Some(prose!("Threads: {}{idle}{source}", counts.total)),
         ];
         facts.into_iter().flatten().collect()
     }
@@ -178,11 +181,9 @@ impl AnrReport {
         if has_times {
             head.push(right("CPU"));
         }
-        Section::new("Working threads").table(head, self.working.iter().take(MOST_WORKING).map(row)).paragraphs(more(
-            self.working.len(),
-            MOST_WORKING,
-            "thread",
-        ))
+        Section::new("Threads that were not idle")
+            .table(head, self.working.iter().take(MOST_WORKING).map(row))
+            .paragraphs(more(self.working.len(), MOST_WORKING, "thread"))
     }
 
     fn place_section(&self) -> Section {
@@ -284,5 +285,6 @@ impl ChainView {
 fn with_stack(section: Section, thread: &ThreadView) -> Section {
     let channel = thread.channel.as_ref().map(|channel| format!(", in {}", lit(channel))).unwrap_or_default();
     let cpu = thread.cpu_ms.map(|_| format!(", {} of CPU", thread.cpu_time())).unwrap_or_default();
-    section.paragraph(prose!("{}, {}{channel}{cpu}:", thread.label(), thread.state)).code("text", thread.short_stack())
+    let state = thread.state.after_a_comma();
+    section.paragraph(prose!("{}{state}{channel}{cpu}:", thread.label())).code("text", thread.short_stack())
 }

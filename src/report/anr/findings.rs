@@ -88,5 +88,5 @@ fn other_deadlock(other: &OtherDeadlock) -> Finding {
 fn working(thread: &ThreadView) -> Finding {
     let key = FindingKey::Working { thread: thread.name.clone() };
     let title = prose!("{} is {}{}", lit(&thread.name), thread.doing, thread.at());
-    Finding::new(key, Rank::Context, "working", title, thread.target())
+    Finding::new(key, Rank::Context, "thread", title, thread.target())
 }

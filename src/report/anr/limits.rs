@@ -166,7 +166,7 @@ fn obfuscated(report: &AnrReport, scene: &Scene) -> Option<Prose> {
     };
     let frames = counted(report.minified, "frame");
     Some(prose!(
-        "The real names of {frames} that R8 minified, such as {}. {way_out}",
+        "The real names of {frames} that R8 obfuscated, such as {}. {way_out}",
         listing(examples.iter().take(3), 3)
     ))
 }

@@ -1,5 +1,6 @@
 //! A thread as a report shows it: judged, with each frame's owner and its place in the checkout.
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -204,7 +205,8 @@ impl ThreadView {
         frames.flat_map(lines).collect()
     }
 
-    /// The top of the stack, the frames nearest the app and every frame that holds a lock, with the rest counted.
+    /// The top of the stack, the app's frames, those around its line to change and every frame that holds a lock, with
+    /// the rest counted. A recursion's frames are shown once.
     pub fn short_stack(&self) -> Vec<String> {
         const TOP: usize = 12;
         let runtime = self.runtime_frames();
@@ -216,8 +218,11 @@ impl ThreadView {
                 .flatten()
                 .any(|near| at + 1 >= near && at < near + 4)
         };
+        let mut seen = HashSet::new();
+        let is_the_apps: Vec<bool> =
+            self.stack.iter().map(|view| view.owner == Owner::App && seen.insert(view.frame.to_string())).collect();
         let is_shown = |at: usize| {
-            (!runtime.contains(&at) && (at < top_end || is_near(at)))
+            (!runtime.contains(&at) && (at < top_end || is_near(at) || is_the_apps[at]))
                 || [self.nearest, self.focus.site].contains(&Some(at))
                 || self.notes.iter().any(|note| note.frame == Some(at))
         };
@@ -225,7 +230,9 @@ impl ThreadView {
             if is_shown(run[0]) || run.len() < 3 {
                 self.stack_lines(run[0]..run[0] + run.len())
             } else {
-                vec![format!("... {} more", run.len())]
+                let repeats = run.iter().any(|&at| self.stack[at].owner == Owner::App && !runtime.contains(&at));
+                let remark = if repeats { ", in which the app's frames above repeat" } else { "" };
+                vec![format!("... {} more{remark}", run.len())]
             }
         };
         all.chunk_by(|&a, &b| is_shown(a) == is_shown(b)).flat_map(run).collect()

@@ -148,7 +148,7 @@ pub fn explanation(chain: &[StepView]) -> String {
     let Some((first, rest)) = chain.split_first() else { return String::new() };
     let step = &first.step;
     let is_most_of_it = step.time >= step.during.length() / 5 * 4;
-    let share = if is_most_of_it { String::new() } else { format!("for {} of it ", duration(step.time)) };
+    let share = if is_most_of_it { String::new() } else { format!("{} of it ", duration(step.time)) };
     let says_nothing = step.doing == Doing::Unknown && !step.inside.is_empty();
     let mut words = first.inside();
     if !says_nothing {

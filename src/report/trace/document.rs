@@ -47,9 +47,8 @@ impl TraceReport {
 
     pub fn verdict_sections(&self) -> Vec<Section> {
         let verdict = &self.verdict;
-        let drawing = verdict.drawing().iter().filter(|_| verdict.chain.len() > 1).map(Prose::plain).collect();
         vec![
-            Section::new("Evidence").bullets(verdict.evidence.clone()).code("text", drawing),
+            Section::new("Evidence").bullets(verdict.evidence.clone()),
             Section::new("What to try").bullets(verdict.advice.clone()),
             Section::new("Also felt").bullets(self.findings[1..].iter().map(|felt| prose!("{}.", felt.summary))),
         ]
@@ -131,7 +130,12 @@ impl TraceReport {
         let cells = |row: &RowView| {
             let mut cells = vec![code(&row.location), prose!("{}", row.count), time(row.total_ms), time(row.max_ms)];
             if runs > 1 {
-                cells.push(prose!("±{}", duration_of_ms((row.spread_ms[1] - row.spread_ms[0]) / 2.0)));
+                let spread = (row.spread_ms[1] - row.spread_ms[0]) / 2.0;
+                cells.push(if row.runs > 1 && row.total_ms > 0.0 {
+                    prose!("±{}", duration_of_ms(spread))
+                } else {
+                    Prose::default()
+                });
                 cells.push(prose!("{}/{runs}", row.runs));
             }
             let mut details = vec![row.detail.to_string()];
@@ -172,22 +176,24 @@ impl TraceReport {
     fn finding(&self, index: RowIx, row: &RowView) -> Finding {
         let detector = self.detectors[index.0].detector;
         let (rank, label) = match detector.measures {
-            Measures::Occurrence => (Rank::Problem, "anr"),
+            // The ANR is among what the user felt already. This row only adds the system's record of it.
+            Measures::Occurrence => (Rank::Context, "record"),
             Measures::Time => (Rank::Lead, "trace"),
         };
         let mut evidence = vec![row.detail.clone()];
-        if row.max_ms > 0.0 {
-            let runs = counted(self.traces.len(), "run");
+        if row.count > 1.0 && row.max_ms > 0.0 {
             evidence.push(prose!(
-                "{} in {} of {runs}; the longest {}",
+                "It happened {} times, and the longest took {}.",
                 row.count,
-                row.runs,
                 duration_of_ms(row.max_ms)
             ));
         }
+        if self.traces.len() > 1 {
+            evidence.push(prose!("It is in {} of {} runs.", row.runs, self.traces.len()));
+        }
         evidence.extend(row.code.iter().map(CodeView::describe));
         Finding::new(FindingKey::Detector(detector.id), rank, label, self.sentence(index), Target::TraceRow(index))
-            .with(detector.id, evidence)
+            .with("Evidence", evidence)
     }
 }
 

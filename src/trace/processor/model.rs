@@ -54,7 +54,7 @@ pub fn model_of(session: &mut Session, progress: &Progress) -> Result<Trace> {
     if trace.is_empty() {
         return Err(Error::new(
             "trace_processor finds no scheduling, slices or frames in it",
-            "Record it again with the config in docs/traces.md.",
+            "Record it again with `defrost capture trace`, or with the config that `defrost config --perfetto` prints.",
         ));
     }
     Ok(trace)

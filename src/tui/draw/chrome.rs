@@ -66,7 +66,10 @@ fn subject(state: &State) -> Option<String> {
 
 fn breadcrumb(state: &State) -> Vec<String> {
     let crumbs = match state.here.view {
-        View::Trace | View::Sql => [Some(format!("run {}", state.here.subject.viewport.run + 1)), None],
+        View::Trace | View::Sql => {
+            let is_of_several = state.investigation.traces.as_ref().is_some_and(|traces| traces.runs.len() > 1);
+            [is_of_several.then(|| format!("run {}", state.here.subject.viewport.run + 1)), None]
+        }
         View::Start | View::Device => [None, None],
         View::Heap => [
             state.class().map(|class| names::short_class(&class.class_name)),

@@ -20,9 +20,9 @@ pub fn table(report: &AnrReport, join: Option<&TraceJoin>) -> Table {
     if let Some(main) = report.main.as_ref().filter(|_| !report.chains.first().is_some_and(|chain| chain.blocks_main)) {
         tree.thread("", main, Role::Warning);
         let words = match main.doing {
-            _ if main.idle => format!("is {}, and waits for no monitor", Activity::AtLooper),
+            _ if main.idle => format!("is {}", Activity::AtLooper),
             Activity::Monitor => "is blocked on a monitor that the file does not name".to_owned(),
-            doing => format!("is {doing}, and waits for no monitor"),
+            doing => format!("is {doing}"),
         };
         tree.caption(styled(Role::Text, words));
         tree.beyond(main);

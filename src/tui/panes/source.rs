@@ -91,24 +91,30 @@ fn why_none(state: &State) -> &'static str {
         return "None of this is in the checkout. The app's trace sections, composables and lock waits lead to their lines.";
     }
     if state.here.view == View::Heap {
-        return if state.here.subject.holder.is_some() {
-            "The field's class is not in the checkout. Run defrost in the app's checkout, or pass --root."
-        } else {
-            "No field is selected."
+        let Some(holder) = &state.here.subject.holder else { return "No field is selected." };
+        return match holder.owner() {
+            Owner::Platform => "This is a class of the platform's, so it is not in the checkout.",
+            Owner::Library => "This is a library's class, so it is not in the checkout.",
+            Owner::App => "This class is not in the checkout. Run defrost in the app's checkout, or pass --root.",
         };
     }
     let Some(view) = state.frame() else { return "The selection has no line of source." };
+    let has_placed_frames = state.thread().is_some_and(|thread| thread.stack.iter().any(|view| view.place.is_some()));
     match (view.owner, view.frame.java()) {
-        _ if sources.checkout.is_empty() => {
-            "There are no Java, Kotlin or native sources here. Run defrost in the app's checkout, or pass --root."
+        (Owner::Platform, _) if has_placed_frames => {
+            "This frame is the platform's. Frames marked ≡ are in the checkout."
         }
-        (Owner::Platform, _) => "This frame is the platform's, so it is not in the checkout. Frames marked ≡ are.",
-        (Owner::Library, _) => "This frame is a library's, so it is not in the checkout. Frames marked ≡ are.",
+        (Owner::Library, _) if has_placed_frames => "This frame is a library's. Frames marked ≡ are in the checkout.",
+        (Owner::Platform, _) => "This frame is the platform's, so it is not in the checkout.",
+        (Owner::Library, _) => "This frame is a library's, so it is not in the checkout.",
         (Owner::App, None) if !view.frame.names_a_file() => {
             "This frame is native code with no source line. --symbols gives it one."
         }
         (Owner::App, Some(frame)) if frame.source_file().is_none() => {
-            "This frame names no source file. If the build is minified, pass --mapping."
+            "This frame names no source file. If the build is obfuscated, pass --mapping."
+        }
+        (Owner::App, _) if sources.checkout.is_empty() => {
+            "There are no Java, Kotlin or native sources here. Run defrost in the app's checkout, or pass --root."
         }
         (Owner::App, _) => {
             "This frame's file is not in the checkout. Run defrost in the app's checkout, or pass --root."

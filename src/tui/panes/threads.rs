@@ -1,6 +1,7 @@
 //! The threads that were doing something, and the selected one's stack.
 
 use crate::anr::roles::ThreadRole;
+use crate::anr::verdict::Cause;
 use crate::base::text::counted;
 use crate::code::frame::{Frame, Retraced};
 use crate::code::names;
@@ -50,8 +51,9 @@ fn row(thread: &ThreadView, columns: usize) -> Row {
         ThreadRole::Remote => (Role::Library, "remote"),
         _ if thread.idle => (Role::Muted, "idle"),
         _ if thread.wants.is_some() => (Role::Warning, "blocked"),
-        _ if thread.doing.is_waiting() => (Role::Warning, "waiting"),
-        _ => (Role::Good, "working"),
+        _ if thread.doing.is_at_work() => (Role::Good, "working"),
+        _ if thread.doing.cause() == Cause::Unknown => (Role::Muted, "unclear"),
+        _ => (Role::Warning, "waiting"),
     };
     let at = match (thread.line_to_change().map(|at| &thread.stack[at]), &thread.channel) {
         _ if thread.idle => styled(Role::Muted, thread.doing),
@@ -81,7 +83,7 @@ pub fn stack(state: &State) -> Table {
     }
     let process = thread.process.as_ref().map(|process| format!(" in {process}")).unwrap_or_default();
     Table {
-        subtitle: styled(Role::Literal, &thread.name).and(Role::Text, format!("{process}, {}", thread.state)),
+        subtitle: styled(Role::Literal, &thread.name).and(Role::Text, process + &thread.state.after_a_comma()),
         empty: match &thread.channel {
             Some(channel) => format!("No stack was dumped. The kernel says that it waits in {channel}."),
             None => "The dump has no frames for this thread.".to_owned(),

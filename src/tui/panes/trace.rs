@@ -18,7 +18,10 @@ pub fn rows(traces: &Traces) -> Table {
     let row = |(index, row): (RowIx, &RowView)| {
         let total = styled(Role::Text, if row.total_ms > 0.0 { duration_of_ms(row.total_ms) } else { String::new() })
             .valued((row.total_ms * 1000.0) as i64);
-        let runs = styled(Role::Muted, format!("{}/{}", row.runs, report.traces.len())).valued(row.runs);
+        let runs = match report.traces.len() {
+            1 => Default::default(),
+            all => styled(Role::Muted, format!("{}/{all}", row.runs)).valued(row.runs),
+        };
         let what = styled(Role::Literal, &row.location).and(Role::Text, "  ").then((&row.detail).into());
         Row::new(
             Target::TraceRow(index),
@@ -58,6 +61,7 @@ pub fn rows(traces: &Traces) -> Table {
         footer: if unrecorded > 0 { format!("no data for {}", counted(unrecorded, "detector")) } else { String::new() },
         ..Table::because("No detector found anything in the window.")
     }
+    .without_empty_columns()
 }
 
 /// Each thread under the one that waits for it.

@@ -61,7 +61,7 @@ fn a_series_that_grew_one_dump_at_a_time_is_the_series_that_was_opened_whole() {
 #[test]
 fn an_added_trace_or_dump_leaves_the_thread_the_finding_and_the_timeline_where_they_were() {
     let mut demo = demo_with(&["evidence/anr.txt", "evidence/run-1.perfetto-trace"], |_| {});
-    demo.press("1 j j j 2 + l").view(View::Freeze).press("3 j 4 j");
+    demo.press("1 j j 2 + l").view(View::Freeze).press("3 j 4 j");
     let place = |demo: &Driver| {
         let state = &demo.app.state;
         (state.here.view, state.here.focus, state.here.subject.clone(), state.finding().unwrap().key.clone())
@@ -114,7 +114,6 @@ fn notes_of_version_1_stay_on_their_findings_whatever_those_are_called() {
         "leak/SyncEvents.listeners/MessageActivity: note 2",
         "join/trace: note 3",
         "trace/anr_risk: note 4",
-        "trace/anr: note 5",
         "leak/Contacts.cache/Contact: note 6",
         "leak/Outbox.queued/Message: note 7",
         "trace/monitor_contention: note 8",
@@ -124,6 +123,7 @@ fn notes_of_version_1_stay_on_their_findings_whatever_those_are_called() {
         "working/OkHttp https://mail.example.com/...: note 12",
         "anr/facts: note 13",
         "anr/limits: note 14",
+        "trace/anr: note 5",
         "traces: note 15",
         "meminfo: note 16",
         "notes: note 17\nnote 18\nnote 19",

@@ -289,3 +289,20 @@ mod on_a_terminal {
         pty::Pty::start(command, 80, 24).shows("a job failed").ends_restored(101);
     }
 }
+
+#[test]
+fn a_waiting_thread_is_not_called_working_and_only_the_apps_frame_asks_for_the_root() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let report = "\"main\" prio=5 tid=1 Native\n  at android.os.BinderProxy.transactNative(Native method)\n  \
+                  at com.app.About.version(About.kt:9)\n";
+    std::fs::write(&file, report).unwrap();
+    let mut driver = Driver::open(&[file.path().to_owned()], 160, 45);
+    driver.shows(&["1 waiting", "pass --root"]).lacks("working");
+    driver.press("4 g").shows(&["This frame is the platform's"]).lacks("--root");
+}
+
+#[test]
+fn a_long_note_wraps_in_its_editor() {
+    let note = format!("first {}last", "word ".repeat(40));
+    Driver::demo(160, 45).press("a").paste(&note).shows(&["first word", "word last"]);
+}

@@ -161,3 +161,29 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn the_terminal_theme_is_readable_in_xterms_colours_on_black() {
+    use ratatui::style::Color;
+    let in_xterm = |colour| match colour {
+        Color::Red => [205, 0, 0],
+        Color::Green => [0, 205, 0],
+        Color::Yellow => [205, 205, 0],
+        Color::Blue => [0, 0, 238],
+        Color::Magenta => [205, 0, 205],
+        Color::Cyan => [0, 205, 205],
+        Color::LightRed => [255, 0, 0],
+        other => panic!("add xterm's {other}"),
+    };
+    // As WCAG defines it.
+    let contrast_with_black = |channels: [u8; 3]| {
+        let [red, green, blue] = channels.map(|channel| ((f64::from(channel) / 255.0 + 0.055) / 1.055).powf(2.4));
+        (0.2126 * red + 0.7152 * green + 0.0722 * blue + 0.05) / 0.05
+    };
+    let theme = Theme::load("terminal", true).unwrap();
+    let file: serde_yaml::Value = serde_yaml::from_str(&THEMES.text("terminal").unwrap()).unwrap();
+    for name in file["styles"].as_mapping().unwrap().keys() {
+        let role: Role = serde_yaml::from_value(name.clone()).unwrap();
+        assert!(theme.style(role).fg.is_none_or(|colour| contrast_with_black(in_xterm(colour)) > 4.4), "{role:?}");
+    }
+}

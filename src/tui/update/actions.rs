@@ -118,7 +118,7 @@ fn selection_text(state: &State) -> Option<String> {
         Pane::Threads | Pane::Chain => {
             let thread = state.thread()?;
             let lines = [
-                vec![format!("{}, {}", thread.label().plain(), thread.state)],
+                vec![format!("{}{}", thread.label().plain(), thread.state.after_a_comma())],
                 thread.stack_lines(0..thread.stack.len()),
             ]
             .concat();

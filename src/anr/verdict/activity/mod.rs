@@ -98,6 +98,14 @@ impl Activity {
         matches!(self.cause(), Cause::Wait | Cause::Lock | Cause::NativeLock | Cause::Sleep)
     }
 
+    /// Whether it may be on a CPU, or busy with the disk on its own behalf.
+    pub fn is_at_work(self) -> bool {
+        match self {
+            Self::DatabaseCall | Self::LoadingCode | Self::FileAccess => true,
+            _ => self.cause() == Cause::Busy,
+        }
+    }
+
     /// Whether its words say which method of the platform it is.
     pub fn names_its_call(self) -> bool {
         match self {
