@@ -1,5 +1,6 @@
 //! What a frame or a class is called, and whose it is. Nothing here knows of a thread, a dump or a trace.
 
+pub mod callbacks;
 pub mod focus;
 pub mod frame;
 pub mod mapping;

@@ -10,20 +10,13 @@ use super::lines::{Changes, Followed};
 use super::place::Present;
 use super::{Checkout, LARGEST_FILE, Place, Sources, mark};
 use crate::base::text::pattern;
-use crate::code::{names, ownership};
+use crate::code::ownership::{self, Owner};
+use crate::code::{callbacks, names};
 use crate::input;
 
 /// The start of a name that is built at run time must be this long to say anything.
 const SHORTEST_START: usize = 4;
 const OUR_MARKER: &str = "defrost ";
-
-/// The start of a slice of the framework's, and the method that it calls in the class that it names.
-#[rustfmt::skip]
-const CALLBACKS: &[(&str, &str)] = &[
-    ("serviceCreate", "onCreate"), ("serviceStart", "onStartCommand"), ("serviceBind", "onBind"), ("serviceStop", "onDestroy"),
-    ("performCreate", "onCreate"), ("performStart", "onStart"), ("performResume", "onResume"), ("performPause", "onPause"),
-    ("performStop", "onStop"), ("performDestroy", "onDestroy"), ("broadcastReceive", "onReceive"),
-];
 
 /// Every section that the checkout begins.
 #[derive(Debug, Default)]
@@ -107,17 +100,11 @@ impl Checkout {
         Some(place)
     }
 
-    /// `serviceCreate: com.app.Sync`, or ART's `Lcom/app/Sync;`.
     fn find_class_in(&self, name: &str) -> Option<Place> {
-        static CLASS: LazyLock<Regex> =
-            LazyLock::new(|| pattern(r"[a-z][a-z0-9_]*(?:\.[a-z][a-z0-9_]*)+\.[A-Z][A-Za-z0-9_$]*"));
-        // A component is written `com.app/.Sync` too.
-        let dotted = name.replace("/.", ".");
-        let dotted = if name.ends_with(';') { dotted.replace('/', ".") } else { dotted };
-        let class =
-            CLASS.find_iter(&dotted).map(|found| found.as_str()).find(|class| ownership::listed(class).is_none())?;
-        let mut place = self.find_field(class, "")?;
-        if let Some((_, method)) = CALLBACKS.iter().find(|(start, _)| name.starts_with(start)) {
+        let classes = callbacks::classes_in(name);
+        let mut classes = classes.iter().filter(|class| ownership::listed(class) != Some(Owner::Platform));
+        let mut place = classes.find_map(|class| self.find_field(class, ""))?;
+        if let Some(method) = callbacks::method_of(name) {
             place.line = self.line_of_function(&place.path, place.line.unwrap_or(0), method).or(place.line);
         }
         Some(place)
