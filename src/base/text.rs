@@ -9,6 +9,9 @@ use serde::{Serialize, Serializer};
 /// Fences a literal inside [`Prose`]. It is a control character, so no input can carry it past [`printable`].
 const FENCE: char = '\u{1}';
 
+/// Inside a literal, it stands between a link's label and its address.
+const ADDRESS: char = '\u{2}';
+
 /// Whether a terminal would obey it, or it would reorder a line.
 pub fn is_unsafe(c: char) -> bool {
     c.is_control()
@@ -29,6 +32,11 @@ pub fn lit(text: impl Display) -> String {
     format!("{FENCE}{}{FENCE}", printable(&text.to_string()))
 }
 
+/// A literal that leads to a web page, in the formats that have links.
+pub fn linked(label: impl Display, address: impl Display) -> String {
+    format!("{FENCE}{}{ADDRESS}{}{FENCE}", printable(&label.to_string()), printable(&address.to_string()))
+}
+
 /// Builds [`Prose`] as `format!` builds a string. Wrap whatever came from the input in [`lit`].
 macro_rules! prose {
     ($($format:tt)*) => { $crate::base::text::Prose::from(format!($($format)*)) };
@@ -43,16 +51,55 @@ pub struct Prose(String);
 pub enum Piece<'a> {
     Words(&'a str),
     Literal(&'a str),
+    Link { label: &'a str, address: &'a str },
+}
+
+impl<'a> Piece<'a> {
+    pub fn text(self) -> &'a str {
+        match self {
+            Self::Words(text) | Self::Literal(text) | Self::Link { label: text, .. } => text,
+        }
+    }
+}
+
+/// With its fences, for composing.
+impl Display for Piece<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Words(words) => f.write_str(words),
+            Self::Literal(literal) => f.write_str(&lit(literal)),
+            Self::Link { label, address } => f.write_str(&linked(label, address)),
+        }
+    }
 }
 
 impl Prose {
     pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
         let pieces = self.0.split(FENCE).enumerate().filter(|(_, text)| !text.is_empty());
-        pieces.map(|(at, text)| if at % 2 == 0 { Piece::Words(text) } else { Piece::Literal(text) })
+        pieces.map(|(at, text)| match text.split_once(ADDRESS) {
+            _ if at % 2 == 0 => Piece::Words(text),
+            Some((label, address)) => Piece::Link { label, address },
+            None => Piece::Literal(text),
+        })
     }
 
     pub fn plain(&self) -> String {
-        printable(&self.0).into_owned()
+        self.pieces().map(|piece| printable(piece.text())).collect()
+    }
+
+    /// What our own words have between backticks becomes a literal. Text from the input keeps its backticks.
+    pub fn with_code(&self) -> Self {
+        let mut marked = String::new();
+        for piece in self.pieces() {
+            match piece {
+                Piece::Words(words) if words.matches('`').count() % 2 == 0 => {
+                    let parts = words.split('`').enumerate();
+                    marked.extend(parts.map(|(at, part)| if at % 2 == 1 { lit(part) } else { part.to_owned() }));
+                }
+                other => marked += &other.to_string(),
+            }
+        }
+        Self(marked)
     }
 }
 

@@ -45,7 +45,7 @@ Examples:
   defrost pull play                  this week's ANRs from the field, by cause
   defrost anr anr.txt --json         the same answer for a script
   defrost 1.hprof 2.hprof 3.hprof    find what holds the memory
-  defrost export evidence/ -o t.md   one ticket for all the evidence
+  defrost export evidence/ -o t.md   the ticket, for GitHub, Jira or Slack
 
 Exit codes: 0 done, 1 a check failed, 2 the input or the arguments cannot be used.";
 

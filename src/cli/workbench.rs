@@ -53,6 +53,7 @@ impl Look {
             true_colour,
             ascii: self.ascii,
             mouse: self.mouse,
+            ..Default::default()
         })
     }
 }
@@ -74,7 +75,7 @@ pub fn open(request: Request, look: &Look, context: &Context) -> Result<Outcome>
         tui::run(request, settings)?;
         return Ok(Outcome::Done);
     }
-    export::ticket(&request, None, None, context)
+    export::ticket(&request, &export::TicketArgs::default(), context)
 }
 
 pub fn is_interactive(context: &Context) -> bool {

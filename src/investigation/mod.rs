@@ -34,7 +34,7 @@ pub use task::{Audience, MOST_INPUTS, Task};
 use crate::anr::model::Dump;
 use crate::anr::scene::Choice;
 use crate::base::error::Error;
-use crate::base::text::{Prose, counted, lit, prose};
+use crate::base::text::{counted, lit, prose};
 use crate::heap::holdings::Holdings;
 use crate::input::Kind;
 use crate::investigation::notes::{Keeper, Note, Notes};
@@ -235,9 +235,7 @@ impl Investigation {
         findings.sort_by_key(|finding| finding.rank);
         for finding in &mut findings {
             let note = self.topic_of_finding(finding).and_then(|topic| self.note(&topic));
-            if let Some(note) = note.filter(|note| !note.text.is_empty()) {
-                finding.details.insert(0, ("Your note", note.text.lines().map(Prose::from).collect()));
-            }
+            finding.note = note.map(|note| note.text.clone()).filter(|text| !text.is_empty());
         }
         findings.extend(self.list_of_notes());
         findings

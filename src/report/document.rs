@@ -2,7 +2,7 @@
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use crate::base::text::{Prose, counted, lit, prose};
+use crate::base::text::{Prose, counted, linked, lit, printable, prose};
 
 #[derive(Clone, Debug, Default)]
 pub struct Document {
@@ -15,6 +15,8 @@ pub struct Section {
     /// Empty for the opening, which stands under the document's title.
     pub title: String,
     pub blocks: Vec<Block>,
+    /// Closed until the reader opens it, in a format that can do that.
+    pub is_folded: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -26,8 +28,6 @@ pub enum Block {
         head: Vec<ColumnHead>,
         rows: Vec<Vec<Prose>>,
     },
-    /// Plain lines, closed until the reader opens them.
-    Folded(Vec<String>),
     /// The user's own words, which stay text.
     Quote(Vec<String>),
     Code {
@@ -73,7 +73,7 @@ impl Document {
 /// Each method adds nothing when it is given nothing, so that callers need not check.
 impl Section {
     pub fn new(title: &str) -> Self {
-        Self { title: title.to_owned(), blocks: Vec::new() }
+        Self { title: title.to_owned(), ..Self::default() }
     }
 
     pub fn with(mut self, blocks: impl IntoIterator<Item = Block>) -> Self {
@@ -122,17 +122,42 @@ pub fn code(text: impl std::fmt::Display) -> Prose {
     lit(text).into()
 }
 
+/// A line of the user's, in which the words that markdown, HTML or a tracker would act on are code. Code mentions nobody.
+pub fn as_text(line: &str) -> Prose {
+    let line = printable(line);
+    let is_a_rule = line.chars().all(|c| " -=+".contains(c));
+    let word = |word: &str| {
+        let is_a_link = word.contains("://") || word.contains("www.") || word.starts_with("GH-");
+        let is_an_emoji = word.starts_with(':') && word.len() > 2;
+        let is_markup = is_a_rule || is_a_link || is_an_emoji || word.contains(|c| "<>&@#*_~[]`\\|$".contains(c));
+        if is_markup && !word.is_empty() { lit(word) } else { word.to_owned() }
+    };
+    line.split(' ').map(word).collect::<Vec<_>>().join(" ").into()
+}
+
 /// The line that counts what a list left out.
 pub fn more(count: usize, shown: usize, noun: &str) -> Option<Prose> {
     (count > shown).then(|| prose!("And {}. The JSON has them all.", counted(count - shown, &format!("more {noun}"))))
 }
 
-/// For markdown only. An address that is no web page's stays text.
+/// The label is shown as code. An address that is no web page's is left out.
 pub fn link(label: impl std::fmt::Display, address: Option<&str>) -> Prose {
-    const ENDS_A_LINK: &AsciiSet =
-        &CONTROLS.add(b' ').add(b'(').add(b')').add(b'<').add(b'>').add(b'"').add(b'`').add(b'\\').add(b'|');
+    const ENDS_A_LINK: &AsciiSet = &CONTROLS
+        .add(b' ')
+        .add(b'(')
+        .add(b')')
+        .add(b'<')
+        .add(b'>')
+        .add(b'"')
+        .add(b'`')
+        .add(b'\\')
+        .add(b'|')
+        .add(b'[')
+        .add(b']')
+        .add(b'{')
+        .add(b'}');
     match address.filter(|address| address.starts_with("https://") || address.starts_with("http://")) {
-        Some(address) => prose!("[{label}]({})", utf8_percent_encode(address, ENDS_A_LINK)),
-        None => prose!("{label}"),
+        Some(address) => linked(label, utf8_percent_encode(address, ENDS_A_LINK)).into(),
+        None => code(label),
     }
 }

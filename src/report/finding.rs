@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::answer::{self, Line};
 use super::trace::{Moment, RowIx};
 use crate::base::text::Prose;
 use crate::heap::graph::ObjectIx;
@@ -15,9 +16,30 @@ pub struct Finding {
     /// One word for its kind: `lock`, `leak`.
     pub label: String,
     pub title: Prose,
+    /// Only a finding that stands by itself has one, and can be what a ticket is about.
+    pub answer: Option<Answer>,
+    /// The user's.
+    pub note: Option<String>,
     /// Headed lists of sentences.
     pub details: Vec<(&'static str, Vec<Prose>)>,
     pub target: Target,
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    /// About a hundred characters, with no thread's name but main's.
+    pub short_title: Prose,
+    pub line: Option<Line>,
+    pub advice: Vec<Prose>,
+}
+
+/// The kind of evidence that a finding comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Origin {
+    Report,
+    Groups,
+    Traces,
+    Heap,
 }
 
 /// Which finding of its evidence this is, whatever its words. Notes are stored under it, so a spelling never changes.
@@ -76,6 +98,51 @@ pub enum FindingKey {
         file: String,
     },
     Notes,
+}
+
+impl FindingKey {
+    /// `None` for one that concerns all the evidence.
+    pub fn origin(&self) -> Option<Origin> {
+        match self {
+            Self::Verdict { .. }
+            | Self::Guess { .. }
+            | Self::Queue { .. }
+            | Self::OtherDeadlock { .. }
+            | Self::BinderEnd
+            | Self::Working { .. }
+            | Self::AnrMapping
+            | Self::StaleLines
+            | Self::AnrFacts
+            | Self::AnrLimits => Some(Origin::Report),
+            Self::Group { .. } | Self::AllGroups => Some(Origin::Groups),
+            Self::Leak { .. }
+            | Self::NoLeak
+            | Self::Heap
+            | Self::HeapMapping
+            | Self::DumpOutOfOrder(_)
+            | Self::DumpOfOtherBuild(_)
+            | Self::Meminfo
+            | Self::HeapJoined => Some(Origin::Heap),
+            Self::Detector(_) | Self::Felt { .. } | Self::Traces | Self::TraceJoined => Some(Origin::Traces),
+            Self::UnreadReports | Self::TraceOfOtherApp | Self::HeapOfOtherApp | Self::Unread { .. } | Self::Notes => {
+                None
+            }
+        }
+    }
+
+    /// Whether it is a reason to doubt the answer.
+    pub fn is_a_warning(&self) -> bool {
+        matches!(
+            self,
+            Self::AnrMapping
+                | Self::StaleLines
+                | Self::HeapMapping
+                | Self::DumpOutOfOrder(_)
+                | Self::DumpOfOtherBuild(_)
+                | Self::TraceOfOtherApp
+                | Self::HeapOfOtherApp
+        )
+    }
 }
 
 impl fmt::Display for FindingKey {
@@ -163,7 +230,17 @@ pub enum Target {
 
 impl Finding {
     pub fn new(key: FindingKey, rank: Rank, label: &str, title: Prose, target: Target) -> Self {
-        Self { key, rank, label: label.to_owned(), title, details: Vec::new(), target }
+        Self { key, rank, label: label.to_owned(), title, answer: None, note: None, details: Vec::new(), target }
+    }
+
+    pub fn answering(self, short_title: Prose, line: Option<Line>, advice: Vec<Prose>) -> Self {
+        Self { answer: Some(Answer { short_title, line, advice }), ..self }
+    }
+
+    /// For one whose title names no thread, and that has no line or advice of its own.
+    pub fn standing_alone(self) -> Self {
+        let short_title = answer::title([self.title.clone()]);
+        self.answering(short_title, None, Vec::new())
     }
 
     pub fn with(mut self, heading: &'static str, lines: impl IntoIterator<Item = Prose>) -> Self {

@@ -1,14 +1,22 @@
 //! A [`Document`] as GitHub's markdown. Whatever came from the input is inside a code span or a code block.
 
-use super::document::{Align, Block, ColumnHead, Document, Section};
-use crate::base::text::{Piece, Prose, lit, printable};
+use super::document::{Align, Block, ColumnHead, Document, Section, as_text};
+use crate::base::text::{Piece, Prose, printable};
 
 pub fn render(document: &Document) -> String {
     let sections = document.sections.iter().map(section);
-    std::iter::once(format!("# {}\n", inline(&document.title))).chain(sections).collect::<Vec<_>>().join("\n")
+    std::iter::once(title(&document.title)).chain(sections).collect::<Vec<_>>().join("\n")
+}
+
+pub fn title(title: &Prose) -> String {
+    format!("# {}\n", inline(title))
 }
 
 pub fn section(section: &Section) -> String {
+    if section.is_folded {
+        let blocks: Vec<_> = section.blocks.iter().map(block).collect();
+        return format!("<details><summary>{}</summary>\n\n{}\n</details>\n", section.title, blocks.join("\n"));
+    }
     let title = (!section.title.is_empty()).then(|| format!("## {}\n", section.title));
     title.into_iter().chain(section.blocks.iter().map(block)).collect::<Vec<_>>().join("\n")
 }
@@ -19,29 +27,9 @@ fn block(block: &Block) -> String {
         Block::Paragraph(text) => format!("{}\n", inline(text)),
         Block::Bullets(items) => items.iter().map(|item| format!("- {}\n", inline(item))).collect(),
         Block::Table { head, rows } => table(head, rows),
-        Block::Folded(lines) => {
-            format!("<details><summary>{} lines</summary>\n\n{}\n</details>\n", lines.len(), code("text", lines))
-        }
-        Block::Quote(lines) => lines.iter().map(|line| format!("> {}\n", as_text(&printable(line)))).collect(),
+        Block::Quote(lines) => lines.iter().map(|line| format!("> {}\n", inline(&as_text(line)))).collect(),
         Block::Code { language, lines } => code(language, lines),
     }
-}
-
-/// Words that markdown, HTML or a tracker would act on become code, which also mentions nobody.
-fn as_text(line: &str) -> String {
-    let is_a_rule = line.chars().all(|c| " -=+".contains(c));
-    let word = |word: &str| {
-        let is_a_link = word.contains("://") || word.contains("www.") || word.starts_with("GH-");
-        let is_an_emoji = word.starts_with(':') && word.len() > 2;
-        if !word.is_empty()
-            && (is_a_rule || is_a_link || is_an_emoji || word.contains(|c| "<>&@#*_~[]`\\|$".contains(c)))
-        {
-            inline(&lit(word).into())
-        } else {
-            word.to_owned()
-        }
-    };
-    line.split(' ').map(word).collect::<Vec<_>>().join(" ")
 }
 
 fn table(head: &[ColumnHead], rows: &[Vec<Prose>]) -> String {
@@ -69,13 +57,16 @@ fn code(language: &str, lines: &[String]) -> String {
 pub fn inline(text: &Prose) -> String {
     let piece = |piece| match piece {
         Piece::Words(words) => printable(words).into_owned(),
-        Piece::Literal(literal) => {
-            let fence = "`".repeat(longest_run_of_backticks(literal) + 1);
-            let pad = if literal.starts_with('`') || literal.ends_with('`') { " " } else { "" };
-            format!("{fence}{pad}{literal}{pad}{fence}")
-        }
+        Piece::Literal(literal) => code_span(literal),
+        Piece::Link { label, address } => format!("[{}]({address})", code_span(label)),
     };
     text.pieces().map(piece).collect()
+}
+
+fn code_span(text: &str) -> String {
+    let fence = "`".repeat(longest_run_of_backticks(text) + 1);
+    let pad = if text.starts_with('`') || text.ends_with('`') { " " } else { "" };
+    format!("{fence}{pad}{text}{pad}{fence}")
 }
 
 fn longest_run_of_backticks(text: &str) -> usize {

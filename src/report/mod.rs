@@ -1,6 +1,7 @@
 //! Reports: one model for each kind of answer, which JSON, markdown and the workbench only present.
 
 pub mod anr;
+pub mod answer;
 pub mod bitmaps;
 pub mod devices;
 pub mod document;

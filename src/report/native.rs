@@ -126,6 +126,7 @@ impl NativeContext {
         let grows_elsewhere = self.growing.is_some_and(|part| part != MemoryPart::JavaHeap);
         let rank = if grows_elsewhere || self.activities_pile_up() { Rank::Problem } else { Rank::Context };
         Finding::new(FindingKey::Meminfo, rank, "meminfo", self.sentence(), Target::Nothing)
+            .standing_alone()
             .with("PSS", self.series.iter().map(line))
             .with("Counts", self.notes())
             .with("Caveats", self.warnings())

@@ -33,7 +33,7 @@ impl TriageReport {
             vec![
                 code(fingerprint),
                 decision.status.map(|status| status.to_string()).unwrap_or_default().into(),
-                decision.ticket.as_deref().map(|ticket| link(lit(ticket), Some(ticket))).unwrap_or_default(),
+                decision.ticket.as_deref().map(|ticket| link(ticket, Some(ticket))).unwrap_or_default(),
                 text(&decision.fixed_in),
                 text(&decision.same_as),
                 text(&decision.note),

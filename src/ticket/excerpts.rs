@@ -4,7 +4,7 @@ use crate::anr::verdict::FrameRole;
 use crate::base::text::{Prose, lit, prose};
 use crate::investigation::{Investigation, Request};
 use crate::report::anr::AnrReport;
-use crate::report::document::Section;
+use crate::report::document::{Section, link};
 use crate::source::{Language, Place, Workspace};
 
 const MOST_EXCERPTS: usize = 6;
@@ -12,82 +12,72 @@ const MOST_EXCERPTS: usize = 6;
 const CONTEXT: u32 = 3;
 const LONGEST_LINE: usize = 200;
 
-struct Excerpt {
-    who: Prose,
-    /// What they do there.
-    verb: &'static str,
-    place: Place,
+pub struct Quoter<'a> {
+    /// `None` while the checkout is still being searched, when nothing has a place either.
+    workspace: Option<&'a Workspace>,
+    asks_for_blame: bool,
 }
 
-/// The app's lines that the verdict names, those of its guesses, and the other evidence's, each with what it is.
-pub fn section(
-    report: Option<&AnrReport>,
-    others: &[(&str, Option<&Place>)],
-    investigation: &Investigation,
-    request: &Request,
-) -> Section {
-    let mut section = Section::new("Source");
-    let Some(sources) = &investigation.sources else { return section };
-    let mut excerpts = chosen(report, others);
-    if !request.no_blame {
-        sources.workspace.add_blame(excerpts.iter_mut().map(|it| &mut it.place).filter(|place| place.blame.is_none()));
+impl<'a> Quoter<'a> {
+    pub fn new(investigation: &'a Investigation, request: &Request) -> Self {
+        Self { workspace: investigation.sources.as_ref().map(|it| &*it.workspace), asks_for_blame: !request.no_blame }
     }
-    for excerpt in &excerpts {
-        section = excerpt.add_to(section, &sources.workspace);
-    }
-    section
-}
 
-fn chosen(report: Option<&AnrReport>, others: &[(&str, Option<&Place>)]) -> Vec<Excerpt> {
-    let mut excerpts: Vec<Excerpt> = Vec::new();
-    let mut add = |who: Prose, verb, place: &Place| {
-        if excerpts.iter().all(|known| known.place.spot() != place.spot()) {
-            excerpts.push(Excerpt { who, verb, place: place.clone() });
-        }
-    };
-    if let Some(report) = report {
+    pub fn line_to_change(&self, section: Section, code: &Prose, place: &Place) -> Section {
+        let [place] = self.with_blame([place.clone()]);
+        let sentence =
+            if place.stale { prose!("{code}, in {}{}", lit(&place.path), place.remarks()) } else { self.spot(&place) };
+        self.quote(section, &sentence, &place)
+    }
+
+    /// The app's lines that the verdict names and those of its guesses, but for the one that is quoted already.
+    pub fn other_lines(&self, report: &AnrReport, quoted: Option<&Place>) -> Section {
         let named = report.verdict.frames.iter().map(|named| (&report.all[named.thread.0], Some(named.at), named.role));
         let guessed = report.other_ends.iter().map(|thread| (thread, thread.line_to_change(), FrameRole::Site));
-        let placed = named.chain(guessed).filter_map(|(thread, at, role)| {
-            let view = &thread.stack[at?];
-            // The report's own list may have its blame already.
-            let listed = report.places.iter().find(|placed| placed.frame == view.frame).map(|placed| &placed.place);
-            Some((thread, role, listed.or(view.place.as_deref())?))
-        });
-        for (thread, role, place) in placed.take(MOST_EXCERPTS) {
-            let verb = match role {
-                FrameRole::TookLock => "holds the lock at",
-                FrameRole::ProbablyTookLock => "probably holds the lock at",
-                FrameRole::Caller => "calls from",
-                FrameRole::Site => "stands at",
+        let mut subjects = Vec::new();
+        let mut places: Vec<Place> = Vec::new();
+        for (thread, at, role) in named.chain(guessed) {
+            let Some(place) = at.and_then(|at| thread.stack[at].place.as_deref()) else { continue };
+            let is_new = places.iter().chain(quoted).all(|known| known.spot() != place.spot());
+            if is_new && places.len() < MOST_EXCERPTS {
+                subjects.push((lit(&thread.name), role));
+                places.push(place.clone());
+            }
+        }
+        let mut section = Section::new("More source");
+        for ((who, role), place) in subjects.into_iter().zip(self.with_blame(places)) {
+            let sentence = match role {
+                _ if place.stale => prose!("{who} has a frame in {}{}", lit(&place.path), place.remarks()),
+                FrameRole::TookLock => prose!("{who} holds the lock at {}", self.spot(&place)),
+                FrameRole::ProbablyTookLock => prose!("{who} probably holds the lock at {}", self.spot(&place)),
+                FrameRole::Caller => prose!("{who} calls from {}", self.spot(&place)),
+                FrameRole::Site => prose!("{who} stands at {}", self.spot(&place)),
             };
-            add(lit(&thread.name).into(), verb, place);
+            section = self.quote(section, &sentence, &place);
         }
+        section
     }
-    for (what, place) in others {
-        if let Some(place) = place {
-            add((*what).into(), "is at", place);
-        }
-    }
-    excerpts
-}
 
-impl Excerpt {
-    fn add_to(&self, section: Section, workspace: &Workspace) -> Section {
-        let Self { who, verb, place } = self;
-        let spot = lit(place.spot());
-        let remarks = place.remarks();
-        if !workspace.may_quote(place) {
+    fn with_blame<Places: AsMut<[Place]>>(&self, mut places: Places) -> Places {
+        if let Some(workspace) = self.workspace.filter(|_| self.asks_for_blame) {
+            workspace.add_blame(places.as_mut().iter_mut().filter(|place| place.blame.is_none()));
+        }
+        places
+    }
+
+    /// The file and the line, as a link where the checkout has a known host.
+    fn spot(&self, place: &Place) -> Prose {
+        let address = self.workspace.filter(|it| it.may_quote(place)).and_then(|workspace| workspace.link(place));
+        prose!("{}{}", link(place.spot(), address.as_deref()), place.remarks())
+    }
+
+    fn quote(&self, section: Section, sentence: &Prose, place: &Place) -> Section {
+        if self.workspace.is_some_and(|workspace| !workspace.may_quote(place)) {
             return section.paragraph(prose!(
-                "{who} {verb} {spot}. It is not quoted, since it links to a file that is none of the checkout's sources."
+                "{sentence}. It is not quoted, since it links to a file that is none of the checkout's sources."
             ));
         }
-        let sentence = match workspace.link(place) {
-            _ if place.stale => format!("{who} has a frame in {}{remarks}", lit(&place.path)),
-            Some(link) => format!("{who} {verb} [{spot}]({link}){remarks}"),
-            None => format!("{who} {verb} {spot}{remarks}"),
-        };
-        let Some(line) = place.best_line() else {
+        let Some((workspace, line)) = self.workspace.zip(place.best_line()) else {
             return section.paragraph(prose!("{sentence}.")).paragraphs(place.credit());
         };
         let text = workspace.read(place.commit.as_deref(), &place.path).unwrap_or_default();

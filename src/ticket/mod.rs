@@ -1,21 +1,28 @@
-//! The ticket: an investigation as markdown that fits a GitHub issue, with nothing of this machine in it.
+//! The ticket: one finding as a colleague should read it, with nothing of this machine in it.
 
 mod excerpts;
+mod format;
+mod jira;
+mod opening;
 mod parts;
+mod scope;
+mod slack;
 
 use std::collections::HashMap;
 
+pub use format::Format;
+pub use scope::{Scope, answers, pick};
+
 use crate::base::text::{Piece, Prose, listing, lit, prose};
+use crate::base::units::grouped;
 use crate::input;
 use crate::investigation::{Investigation, Request};
 use crate::report::document::{Block, Document, Section};
-use crate::report::markdown;
 
-/// GitHub's limit on an issue's body, in characters.
-pub const LONGEST: usize = 65_536;
+/// For a title that the user types.
 pub const LONGEST_TITLE: usize = 500;
-/// A stack with more lines than this is folded.
-const LONGEST_OPEN_STACK: usize = 14;
+/// Kept free for the sentence that says what was left out.
+const ROOM_FOR_A_NOTICE: usize = 1_000;
 
 #[derive(Clone, Debug)]
 pub struct Ticket {
@@ -32,86 +39,79 @@ pub struct Part {
 }
 
 impl Ticket {
-    /// Of all the evidence, or of the group with this fingerprint, whose example is then the open report. It reads
-    /// source lines, and asks git about the checkout.
-    pub fn of(investigation: &Investigation, request: &Request, fingerprint: Option<&str>) -> Self {
+    /// It reads source lines, and asks git about the checkout. For a group, the open report must be one of its own.
+    pub fn of(investigation: &Investigation, request: &Request, scope: &Scope) -> Self {
         let custom = request.engine.binary.custom.as_ref().map(|custom| &custom.path);
         let paths = request.evidence.iter().map(|evidence| &evidence.path).chain(custom);
         let short_names: HashMap<_, _> = paths.map(|path| (input::name_of(path), input::file_name(path))).collect();
-        let part = |(mut section, is_vital): (Section, bool)| {
-            section.blocks = section.blocks.into_iter().map(|block| for_others(block, &short_names)).collect();
-            Part { section, is_chosen: true, is_vital }
-        };
-        let groups = investigation.groups.as_deref();
-        let (title, parts) = match groups.and_then(|all| Some((all, all.group_with(fingerprint?)?))) {
-            Some((all, group)) => (group.summary.clone(), parts::of_group(investigation, request, all, group)),
-            None => (title_of_all(investigation), parts::all(investigation, request)),
-        };
-        let parts = parts.into_iter().filter(|(section, _)| !section.blocks.is_empty()).map(part).collect();
-        Self {
-            title: if title.plain().len() > LONGEST_TITLE {
-                lit(title.plain().chars().take(LONGEST_TITLE).collect::<String>()).into()
-            } else {
-                title
-            },
-            parts,
-        }
-    }
-
-    /// If the chosen parts are too long, the longest go first, and the ticket says which.
-    pub fn render(&self) -> String {
-        let mut kept: Vec<_> = self
-            .parts
-            .iter()
-            .filter(|part| part.is_chosen)
-            .map(|part| (part, markdown::section(&part.section).len()))
-            .collect();
-        let mut left_out = Vec::new();
-        loop {
-            let notice = (!left_out.is_empty())
-                .then(|| prose!("Left out to fit an issue's 65,536 characters: {}.", listing(&left_out, 40)));
-            let sections =
-                kept.iter().map(|(part, _)| part.section.clone()).chain([Section::new("").paragraphs(notice)]);
-            let text = markdown::render(&Document::new(self.title.clone(), sections));
-            let longest =
-                (0..kept.len()).max_by_key(|&at| (kept[at].1 > LONGEST / 2 || !kept[at].0.is_vital, kept[at].1));
-            match longest.filter(|_| text.chars().count() > LONGEST) {
-                Some(at) => left_out.push(kept.remove(at).0.name().to_owned()),
-                None => return text,
+        let Self { title, mut parts } = parts::draft(investigation, request, scope);
+        parts.retain(|part| !part.section.blocks.is_empty());
+        for block in parts.iter_mut().flat_map(|part| &mut part.section.blocks) {
+            for text in sentences_of(block) {
+                *text = without_folders(text, &short_names);
             }
         }
+        Self { title: without_folders(&title, &short_names), parts }
     }
-}
 
-fn title_of_all(investigation: &Investigation) -> Prose {
-    match investigation.leading_groups() {
-        Some(groups) => groups.title(),
-        None => investigation.findings().first().map(|finding| finding.title.clone()).unwrap_or_default(),
+    /// Parts that do not fit the tracker's limit are left out, and the ticket says which.
+    pub fn render(&self, format: Format) -> String {
+        let chosen: Vec<_> = self.parts.iter().filter(|part| part.is_chosen).collect();
+        let write = |sections: Vec<Section>| format.document(&Document::new(self.title.clone(), sections));
+        let whole = write(chosen.iter().map(|part| part.section.clone()).collect());
+        if whole.chars().count() <= format.longest() {
+            return whole;
+        }
+        let mut room = format.longest().saturating_sub(write(Vec::new()).chars().count() + ROOM_FOR_A_NOTICE);
+        let mut by_importance: Vec<usize> = (0..chosen.len()).collect();
+        by_importance.sort_by_key(|&at| !chosen[at].is_vital);
+        let mut left_out = Vec::new();
+        for at in by_importance {
+            match room.checked_sub(format.section(&chosen[at].section).chars().count() + 1) {
+                Some(rest) => room = rest,
+                None => left_out.push(at),
+            }
+        }
+        let names = listing(left_out.iter().map(|&at| chosen[at].name()), 20);
+        let notice =
+            prose!("Left out to fit {}'s {} characters: {names}.", format.noun(), grouped(format.longest() as u64));
+        let kept = (0..chosen.len()).filter(|at| !left_out.contains(at)).map(|at| chosen[at].section.clone());
+        write(kept.chain([Section::new("").paragraph(notice)]).collect())
     }
 }
 
 impl Part {
+    /// On the first screen.
+    fn open(section: Section) -> Self {
+        Self { section, is_chosen: true, is_vital: true }
+    }
+
+    fn folded(section: Section) -> Self {
+        Self { section: Section { is_folded: true, ..section }, is_chosen: true, is_vital: false }
+    }
+
+    fn vital(self) -> Self {
+        Self { is_vital: true, ..self }
+    }
+
     pub fn name(&self) -> &str {
         if self.section.title.is_empty() { "Summary" } else { &self.section.title }
     }
 }
 
-/// Folds long stacks, and names the evidence's files without their folders.
-fn for_others(block: Block, short_names: &HashMap<String, String>) -> Block {
-    let clean = |text: Prose| -> Prose {
-        let piece = |piece| match piece {
-            Piece::Words(words) => words.to_owned(),
-            Piece::Literal(literal) => lit(short_names.get(literal).map_or(literal, String::as_str)),
-        };
-        text.pieces().map(piece).collect::<String>().into()
-    };
+fn sentences_of(block: &mut Block) -> Vec<&mut Prose> {
     match block {
-        Block::Paragraph(text) => Block::Paragraph(clean(text)),
-        Block::Bullets(items) => Block::Bullets(items.into_iter().map(clean).collect()),
-        Block::Table { head, rows } => {
-            Block::Table { head, rows: rows.into_iter().map(|row| row.into_iter().map(clean).collect()).collect() }
-        }
-        Block::Code { lines, .. } if lines.len() > LONGEST_OPEN_STACK => Block::Folded(lines),
-        other => other,
+        Block::Heading(text) | Block::Paragraph(text) => vec![text],
+        Block::Bullets(items) => items.iter_mut().collect(),
+        Block::Table { rows, .. } => rows.iter_mut().flatten().collect(),
+        Block::Quote(_) | Block::Code { .. } => Vec::new(),
     }
+}
+
+fn without_folders(text: &Prose, short_names: &HashMap<String, String>) -> Prose {
+    let piece = |piece| match piece {
+        Piece::Literal(literal) => lit(short_names.get(literal).map_or(literal, String::as_str)),
+        other => other.to_string(),
+    };
+    text.pieces().map(piece).collect::<String>().into()
 }

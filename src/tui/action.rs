@@ -38,9 +38,10 @@ actions! {
         Mark "mark" "mark" "Mark the finding, group, thread or class for the ticket",
         Annotate "annotate" "note" "Write a note on it",
         Jump "jump" "trace/stack" "Jump between a thread's stack and its place on the timeline",
-        Export "export" "ticket" "Preview the ticket, or the selected group's, then copy or save it",
+        Export "export" "ticket" "Preview the ticket for the selected finding or group, then copy or save it",
+        ExportAll "export_all" "summary" "Preview the ticket that sums up all the groups, or all the evidence",
         Copy "copy" "copy" "Copy the selection's text",
-        CopyTicket "copy_ticket" "copy ticket" "Copy the ticket's markdown",
+        CopyTicket "copy_ticket" "copy ticket" "Copy that ticket",
         Edit "edit" "edit" "Open the source line in your editor",
         ThenOrNow "then_or_now" "then/now" "Show the source as it was built, or as it is in the working tree",
         PickCommit "pick_commit" "commit" "Pick the commit or tag that sources are read at",
@@ -83,7 +84,6 @@ actions! {
         Triage "triage" "triage" "Set the group's status, ticket or fixed-in version, or count it with another",
         Narrow "narrow" "only" "Show only the groups of a version, an owner, a status or a change",
         Baseline "baseline" "baseline" "Pick the version that the newest is compared with",
-        ExportAll "export_all" "summary" "Preview the ticket that sums up all the groups",
     }
     "Trace": {
         ZoomIn "zoom_in" "closer" "Zoom the timeline in",

@@ -16,9 +16,10 @@ use crate::anr::triage::Edit;
 use crate::investigation::notes::Topic;
 use crate::investigation::notes::merge::{CURSOR, without_cursor};
 use crate::investigation::trust::Program;
+use crate::report::document::Section;
 use crate::source::Wanted;
 use crate::source::mark::Plan;
-use crate::ticket::Ticket;
+use crate::ticket::{Format, Part, Ticket};
 
 pub enum Overlay {
     Menu(Menu),
@@ -127,7 +128,7 @@ impl Prompt {
             Purpose::TicketLink => "Ticket: ",
             Purpose::FixedIn => "Fixed in version: ",
             Purpose::AddFile => "Add a file or folder: ",
-            Purpose::SaveAs => "Save the markdown as: ",
+            Purpose::SaveAs => "Save the ticket as: ",
         }
     }
 
@@ -194,7 +195,7 @@ pub struct Question {
     pub waiting: Effect,
 }
 
-/// The ticket's markdown, beside the list of its parts.
+/// The ticket's text, beside the list of its parts.
 pub struct Preview {
     pub selected: usize,
     pub lines: Vec<Styled>,
@@ -204,11 +205,15 @@ pub struct Preview {
 
 impl Preview {
     /// Scrolled to the selected part.
-    pub fn of(ticket: &Ticket, selected: usize) -> Self {
-        let text = ticket.render();
-        let heading = ticket.parts.get(selected).map(|part| format!("## {}", part.name()));
-        let line = |line: &str| {
-            if line.starts_with('#') {
+    pub fn of(ticket: &Ticket, format: Format, selected: usize) -> Self {
+        let text = ticket.render(format);
+        let heading = |part: &Part| {
+            let section = format.section(&Section { blocks: Vec::new(), ..part.section.clone() });
+            section.lines().next().map(str::to_owned)
+        };
+        let headings: Vec<_> = ticket.parts.iter().map(heading).collect();
+        let line = |(at, line): (usize, &str)| {
+            if at == 0 || headings.iter().flatten().any(|heading| heading == line) {
                 styled(Role::Title, line)
             } else {
                 line.split_inclusive('`').enumerate().fold(Styled::default(), |line, (at, piece)| {
@@ -216,7 +221,9 @@ impl Preview {
                 })
             }
         };
-        let scroll = text.lines().position(|line| Some(line) == heading.as_deref()).unwrap_or(0);
-        Self { selected, lines: text.lines().map(line).collect(), scroll, characters: text.chars().count() }
+        // The first part is read with the title.
+        let heading = headings.get(selected).and_then(Option::as_deref).filter(|_| selected > 0);
+        let scroll = text.lines().position(|line| Some(line) == heading).unwrap_or(0);
+        Self { selected, lines: text.lines().enumerate().map(line).collect(), scroll, characters: text.chars().count() }
     }
 }

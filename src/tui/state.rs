@@ -34,7 +34,7 @@ use crate::report::finding::Finding;
 use crate::report::group::GroupView;
 use crate::report::trace::query::QueryReport;
 use crate::source::{Blame, Place};
-use crate::ticket::Ticket;
+use crate::ticket::{Format, Ticket};
 
 /// How the workbench looks and answers.
 #[derive(Clone, Default)]
@@ -44,6 +44,7 @@ pub struct Settings {
     pub true_colour: bool,
     pub ascii: bool,
     pub mouse: bool,
+    pub ticket_format: Format,
 }
 
 /// Where the user is. History is a list of these.

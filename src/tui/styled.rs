@@ -25,9 +25,9 @@ pub fn styled(role: Role, text: impl Display) -> Styled {
 
 impl From<&Prose> for Styled {
     fn from(prose: &Prose) -> Self {
-        prose.pieces().fold(Self::default(), |line, piece| match piece {
+        prose.with_code().pieces().fold(Self::default(), |line, piece| match piece {
             Piece::Words(words) => line.and(Role::Text, words),
-            Piece::Literal(literal) => line.and(Role::Literal, literal),
+            Piece::Literal(literal) | Piece::Link { label: literal, .. } => line.and(Role::Literal, literal),
         })
     }
 }

@@ -104,7 +104,7 @@ fn the_frame_that_took_the_lock_is_named_and_gets_an_excerpt() {
     assert_eq!(report["verdict"]["frames"][0], json!({"role": "took_lock", "thread": "saver", "frame": taken}));
     assert_has(
         sandbox.out(&["a.txt"]),
-        &["`saver` holds the lock at `com/app/Store.java:2`", ">    2  synchronized void save()"],
+        &["## Line to change\n\n`com/app/Store.java:2`", ">    2  synchronized void save()"],
     );
 }
 

@@ -50,7 +50,7 @@ fn a_zip_is_read_as_a_folder_is() {
     for command in ["export", "analyze", "heap", "leaks", "group"] {
         assert_eq!(title(&[command, "all.zip"]), title(&[command, "all"]));
     }
-    assert_eq!(title(&["anr", "all.zip"]), title(&["export", "all"]));
+    assert_eq!(title(&["anr", "all.zip"]), title(&["anr", "all/anr-minified.txt", "--mapping", "all/mapping.txt"]));
     assert_has(sandbox.out(&["export", "all.zip"]), &["heap-3.hprof", "monitor_contention", "Leak suspects"]);
     assert_eq!(title(&["mark", "--from-anr", "all.zip"]), "# 7 of 8 frames can be marked");
     sandbox.refuses(&["objects", "all.zip"], &["all.zip/heap-1.hprof", "all.zip/heap-3.hprof"]);

@@ -60,6 +60,9 @@ fn commands_on_the_demo() -> Vec<(&'static str, String)> {
         ("calibrate", format!("calibrate {RUNS}")),
         ("compare", "compare before.json after.json".to_owned()),
         ("ticket", "export evidence".to_owned()),
+        ("ticket_of_a_leak", "export evidence --finding leak".to_owned()),
+        ("ticket_for_jira", "export evidence/anr.txt --format jira".to_owned()),
+        ("ticket_for_slack", "export evidence/run-1.perfetto-trace --format slack".to_owned()),
         ("ticket_of_groups", "export reports".to_owned()),
         ("ticket_of_a_group", "export field --baseline 4.1.1 --group 9f28dfc3cea3f675".to_owned()),
     ]

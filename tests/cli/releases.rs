@@ -160,5 +160,8 @@ fn a_link_from_a_console_cannot_leave_its_brackets_or_run_a_script() {
         report("2")
     ]);
     let text = Sandbox::new().write("a.json", replies.to_string()).out(&["group", "a.json"]);
-    assert_has(text, &["[Play `1`](https://example.com/a%29%20%3Cimg%3E%20[b]%28c) (5 ANRs) and Play `2` (5 ANRs)"]);
+    assert_has(
+        text,
+        &["Play [`1`](https://example.com/a%29%20%3Cimg%3E%20%5Bb%5D%28c) (5 ANRs) and Play `2` (5 ANRs)"],
+    );
 }

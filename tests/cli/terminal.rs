@@ -99,11 +99,11 @@ fn the_whole_job_on_the_demo_survives_being_killed() {
         .press("x")
         .shows("[x] Notes")
         .press("\r")
-        .shows("Save the markdown as")
+        .shows("Save the ticket as")
         .press("\r");
     pty.shows("Saved defrost-ticket.md").press("q").ends_restored(0);
     assert_has(sandbox.read("defrost-ticket.md"), &["> Unsubscribe in onDestroy"]);
-    assert_eq!(sandbox.read("defrost-ticket.md"), sandbox.out(&["export", "evidence"]));
+    assert_eq!(sandbox.read("defrost-ticket.md"), sandbox.out(&["export", "evidence", "--finding", "leak"]));
 }
 
 #[test]

@@ -23,10 +23,10 @@ fn parsed(markdown: &str) -> [String; 3] {
 }
 
 #[test]
-fn one_ticket_holds_all_the_evidence_and_no_path_of_this_machine() {
+fn a_ticket_of_everything_holds_all_the_evidence_and_no_path_of_this_machine() {
     let sandbox = Sandbox::with_demo();
-    let folder = sandbox.path("evidence");
-    let ticket = sandbox.out(&["export", folder.to_str().unwrap(), "--root", sandbox.path("").to_str().unwrap()]);
+    let [folder, root] = ["evidence", ""].map(|path| sandbox.path(path).display().to_string());
+    let ticket = sandbox.out(&["export", &folder, "--root", &root, "--all"]);
     let expected = [
         "# Main is blocked",
         "release-keys",
@@ -34,14 +34,84 @@ fn one_ticket_holds_all_the_evidence_and_no_path_of_this_machine() {
         "`main` waited 5.62 s for `MailStore`",
         ">   23",
         "▁▅█ 2 → 14",
-        "## What the evidence does not say",
+        "<summary>What the evidence does not say",
         "| `heap-3.hprof` | `",
     ];
     assert_has(&ticket, &expected);
     assert!(!ticket.contains(sandbox.path("").parent().unwrap().to_str().unwrap()));
-    sandbox.out(&["export", "evidence", "-o", "t.md"]);
+    sandbox.out(&["export", "evidence", "--all", "-o", "t.md"]);
     assert_eq!(sandbox.read("t.md"), ticket);
     sandbox.refuses(&["export", REPORT, "-o", REPORT], &["one of the inputs"]);
+}
+
+#[test]
+fn the_first_screen_has_the_title_the_line_and_the_advice_and_the_rest_is_folded() {
+    let ticket = Sandbox::with_demo().out(&["export", "evidence"]);
+    let (open, folded) = ticket.split_once("<details>").unwrap();
+    let headings: Vec<_> = open.lines().filter(|line| line.starts_with('#')).collect();
+    let title = "# Main is blocked on `MailStore` by a thread that is in a database call at `SearchIndex.kt:23`";
+    assert_eq!(headings, [title, "## Line to change", "## What to try"]);
+    assert!(open.lines().count() <= 25, "{open}");
+    assert!(!folded.contains("\n## "));
+    assert_has(folded, &["<summary>Leak suspects", "`SyncEvents.listeners` holds more", "<summary>The traces"]);
+    assert!(!ticket.contains("Snapshots") && !ticket.contains("growth candidates") && !ticket.contains("Detectors"));
+}
+
+#[test]
+fn a_title_is_short_and_names_no_thread_of_a_pool() {
+    let class = format!("com.app.{}Repository", "Conversation".repeat(3));
+    let frame = format!("{class}.synchronizeEverything(Repo.kt:140)");
+    let waiting = format!("- waiting to lock <0x1> (a {class}) held by thread 2");
+    let holder = ["java.lang.Thread.sleep(Native method)", &frame, &format!("- locked <0x1> (a {class})")];
+    let report = dump(&[
+        thread("main", 1, "Blocked", &["com.app.Inbox.show(Inbox.kt:9)", &waiting]),
+        thread("DefaultDispatcher-worker-12", 2, "Sleeping", &holder),
+    ]);
+    let sandbox = Sandbox::new();
+    let title = sandbox.write("a.txt", report).json(&["export", "a.txt"])["title"].clone();
+    let expected = "Main is blocked on ConversationConversationConversationRepository, which is held at Repo.kt:140";
+    assert_eq!(title, expected);
+    for entry in std::fs::read_dir(fixture("anr")).unwrap() {
+        let run = sandbox.run(&["export", entry.unwrap().path().to_str().unwrap()]);
+        let title = run.out.lines().next().unwrap_or_default().replace('`', "");
+        assert!(title.chars().count() <= 103, "{title}");
+    }
+}
+
+#[test]
+fn a_finding_is_chosen_by_its_evidence_its_label_or_its_number() {
+    let sandbox = Sandbox::with_demo();
+    let about = |which: &str| sandbox.json(&["export", "evidence", "--finding", which]);
+    let leak = about("leak");
+    assert_eq!(leak["findings"][1]["label"], "leak");
+    assert_eq!([&about("heap")["text"], &about("2")["text"]], [&leak["text"]; 2]);
+    let ticket = leak["text"].as_str().unwrap();
+    assert!(ticket.starts_with("# `SyncEvents.listeners` holds more") && !ticket.contains("Lock chains"));
+    assert_has(ticket, &[">    9      private val listeners", "<summary>Path from a GC root"]);
+    assert_eq!(
+        about("trace")["title"],
+        "ANR: main stalled for 5.7 s, waiting for a lock in SearchIndex.rebuild(SearchIndex.kt:23)"
+    );
+    sandbox.refuses(&["export", "evidence", "--finding", "0"], &["no finding `0`", "1 (lock), 2 (leak)"]);
+}
+
+#[test]
+fn jira_and_slack_get_their_own_markup_and_the_json_keeps_the_markdown() {
+    let name = "}} {color} <!channel> ``` [~admin] *x*";
+    let sandbox = Sandbox::new();
+    let waiting = ["com.app.Inbox.show(Inbox.kt:9)", "- waiting to lock <0x1> (a com.app.Store) held by thread 2"];
+    let holding = ["com.app.Store.save(Store.kt:4)", "- locked <0x1> (a com.app.Store)"];
+    sandbox.write("a.txt", dump(&[thread("main", 1, "Blocked", &waiting), thread(name, 2, "Runnable", &holding)]));
+    let [jira, slack] = ["jira", "slack"].map(|format| sandbox.json(&["export", "a.txt", "--format", format]));
+    assert_eq!(jira["markdown"], sandbox.out(&["export", "a.txt"]));
+    let [jira, slack] = [&jira, &slack].map(|export| export["text"].as_str().unwrap());
+    assert!(jira.starts_with("h1. Main is blocked on {{Store}}") && slack.starts_with("*Main is blocked on `Store`"));
+    assert_has(
+        jira,
+        &["h2. What to try", r"{{\}\} \{color\} <\!channel> ``` \[\~admin\] \*x\*}}", "||File||SHA-256||"],
+    );
+    assert_has(slack, &["*What to try*\n• ", "`}} {color} &lt;!channel&gt; ˋˋˋ [~admin] *x*`"]);
+    assert!(!slack.contains('<') && !jira.contains("<details>"));
 }
 
 #[test]
@@ -87,7 +157,8 @@ fn markup_from_the_input_stays_text() {
     assert_eq!(code.matches(name).count(), 2);
     assert_has(code, &["A$1.<init>", "a|`b.txt"]);
     assert!(!words.contains(['@', '<', '$', '`', '|']), "{words}");
-    assert_eq!(html.replace('\n', ""), "<details><summary>15 lines</summary></details>");
+    let tags = regex::Regex::new("<details><summary>[A-Za-z ]+</summary>|</details>|\n").unwrap();
+    assert_eq!(tags.replace_all(&html, ""), "");
 }
 
 #[test]
@@ -98,7 +169,7 @@ fn a_ticket_that_is_too_long_says_what_it_left_out() {
     let main = thread("main", 1, "Runnable", &frames.iter().map(String::as_str).collect::<Vec<_>>());
     let ticket = Sandbox::new().write("a.txt", dump(&[main])).out(&["export", "a.txt"]);
     assert!(ticket.chars().count() <= 65_536);
-    assert_has(ticket, &["Left out to fit an issue's 65,536 characters: Main thread.", "## Inputs"]);
+    assert_has(ticket, &["Left out to fit an issue's 65,536 characters: Main thread.", "<summary>Inputs"]);
 }
 
 #[test]

@@ -53,22 +53,9 @@ pub fn of(route: &Route, nature: Nature) -> Vec<Prose> {
         Nature::Undecided => "Repeat the same work, and take another dump.".to_owned(),
         _ => return Vec::new(),
     };
-    let mut all = vec![with_code(&advice)];
+    let mut all = vec![Prose::from(advice).with_code()];
     all.extend(about_capture(route).filter(|_| nature.is_a_leak() && route.known.is_none()));
     all
-}
-
-/// Our own backticks become literals. Text from the input is already fenced, and keeps its own.
-fn with_code(text: &str) -> Prose {
-    let mut marked = String::new();
-    for piece in Prose::from(text).pieces() {
-        match piece {
-            crate::base::text::Piece::Literal(input) => marked += &lit(input),
-            crate::base::text::Piece::Words(words) => marked
-                .extend(words.split('`').enumerate().map(|(at, it)| if at % 2 == 1 { lit(it) } else { it.to_owned() })),
-        }
-    }
-    marked.into()
 }
 
 fn moment(kind: ObjectKind) -> &'static str {

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use super::{AnrReport, ChainView, FrameView, ThreadView};
+use crate::anr::verdict::Cause;
 use crate::base::text::{Prose, counted, listing, lit, prose};
 use crate::base::units;
 use crate::report::document::{Document, Section, code, left, more, right};
@@ -25,7 +26,7 @@ impl AnrReport {
         Document::new(self.verdict.summary.clone(), [self.verdict_sections(), self.thread_sections(), closing].concat())
     }
 
-    pub fn verdict_sections(&self) -> Vec<Section> {
+    fn verdict_sections(&self) -> Vec<Section> {
         let evidence = self.verdict.evidence.clone();
         let advice = self.verdict.advice.clone();
         vec![
@@ -40,6 +41,7 @@ impl AnrReport {
             self.chain_section(),
             self.binder_section(),
             self.main_section(),
+            self.late_thread_section(),
             self.other_end_section(),
             self.lead_section(),
             self.working_section(),
@@ -90,7 +92,8 @@ impl AnrReport {
         let mut section = Section::new("Lock chains");
         for chain in self.chains.iter().take(MOST_CHAINS) {
             section = section.heading(chain.title()).bullets(chain.sentences());
-            for thread in chain.root.iter().chain(&chain.deadlock).filter(|thread| shown.insert(thread.index)) {
+            let links = chain.present_holders().take(if chain.blocks_main { MOST_LINKS } else { 0 });
+            for thread in chain.root.iter().chain(&chain.deadlock).chain(links).filter(|it| shown.insert(it.index)) {
                 section = with_stack(section, thread);
             }
         }
@@ -128,6 +131,17 @@ impl AnrReport {
             }
             Some(main) => with_stack(section, main),
             None => section,
+        }
+    }
+
+    /// Where main was idle, and another thread is suspected.
+    fn late_thread_section(&self) -> Section {
+        let section = Section::new("The thread that was late (a guess)");
+        let is_another =
+            |culprit: &&super::SharedThread| self.main.as_ref().is_some_and(|it| it.index != culprit.index);
+        match self.culprit().filter(is_another) {
+            Some(culprit) if self.verdict.cause == Cause::Idle => with_stack(section, culprit),
+            _ => section,
         }
     }
 

@@ -1,9 +1,9 @@
 //! The ANR report as findings, the verdict first.
 
-use super::{AnrReport, ChainView, OtherDeadlock, ThreadView};
-use crate::anr::verdict::NamedFrame;
+use super::{AnrReport, ChainView, FrameView, OtherDeadlock, ThreadView};
 use crate::base::text::{counted, listing, lit, prose};
 use crate::code::ownership::Owner;
+use crate::report::answer::{self, Line};
 use crate::report::finding::{Finding, FindingKey, Rank, Target};
 
 const MOST_OF_A_KIND: usize = 5;
@@ -43,14 +43,13 @@ impl AnrReport {
     fn answer(&self) -> Finding {
         let verdict = &self.verdict;
         let key = FindingKey::Verdict { entry: self.entry, pid: self.pid.unwrap_or(0) };
-        let is_the_apps = |named: &&NamedFrame| self.all[named.thread.0].stack[named.at].owner == Owner::App;
-        let target = match verdict.frames.first().filter(is_the_apps) {
+        let target = match self.frame_to_change() {
             Some(named) => Target::Thread { thread: named.thread.0, frame: Some(named.at) },
             None => self.culprit().map(|thread| thread.target()).unwrap_or_default(),
         };
         Finding::new(key, Rank::Answer, verdict.cause.name(), verdict.summary.clone(), target)
+            .answering(self.short_title(), self.line(), verdict.advice.clone())
             .with("Evidence", verdict.evidence.clone())
-            .with("What to try", verdict.advice.clone())
     }
 
     fn is_a_lead(&self, thread: &ThreadView) -> bool {
@@ -74,7 +73,9 @@ fn queue(chain: &ChainView) -> Finding {
     let key = FindingKey::Queue { monitor: chain.named.clone(), waiters: chain.waiters.len() };
     let (rank, label) = if chain.deadlock.is_empty() { (Rank::Lead, "queue") } else { (Rank::Problem, "deadlock") };
     let thread = chain.root.as_ref().unwrap_or(&chain.waiters[0]);
-    Finding::new(key, rank, label, chain.title(), thread.target()).with("The chain", chain.sentences())
+    Finding::new(key, rank, label, chain.title(), thread.target())
+        .answering(answer::title([chain.title()]), line_of(thread), Vec::new())
+        .with("The chain", chain.sentences())
 }
 
 fn other_deadlock(other: &OtherDeadlock) -> Finding {
@@ -82,7 +83,16 @@ fn other_deadlock(other: &OtherDeadlock) -> Finding {
     let key = FindingKey::OtherDeadlock { first_thread: first.name.clone() };
     let names = listing(other.threads.iter().map(|thread| lit(&thread.name)), 4);
     let title = prose!("In {}, {names} wait for each other", lit(&other.process));
-    Finding::new(key, Rank::Problem, "deadlock", title, first.target())
+    let short_title = answer::title([prose!("A deadlock in {}", lit(&other.process))]);
+    Finding::new(key, Rank::Problem, "deadlock", title, first.target()).answering(
+        short_title,
+        line_of(first),
+        Vec::new(),
+    )
+}
+
+fn line_of(thread: &ThreadView) -> Option<Line> {
+    Some(&thread.stack[thread.line_to_change()?]).filter(|view| view.owner == Owner::App).map(FrameView::line)
 }
 
 fn working(thread: &ThreadView) -> Finding {

@@ -1,5 +1,6 @@
 //! The report on one ANR. Its fields, in order, are the JSON of `defrost anr`.
 
+mod answer;
 mod build;
 mod document;
 mod findings;

@@ -21,7 +21,7 @@ impl GroupReport {
         let mut each = Section::new("Each group");
         for group in &shown {
             let note = group.decision.note.as_ref().map(|note| Block::quote(note));
-            each = each.heading(self.headline(group)).bullets(self.facts_of(group, Links::AsMarkdown)).with(note);
+            each = each.heading(self.headline(group)).bullets(self.facts_of(group, Links::AsLinks)).with(note);
         }
         let opening = Section::new("").bullets(self.facts());
         Document::new(self.title(), [opening, self.table(&shown, last), each, self.unread_section()])
@@ -35,7 +35,7 @@ impl GroupReport {
             (left("Owners"), |group| {
                 (!group.owners.is_empty()).then(|| listing(group.owners.iter().map(lit), 3).into())
             }),
-            (left("Ticket"), |group| group.ticket(Links::AsMarkdown)),
+            (left("Ticket"), |group| group.ticket(Links::AsLinks)),
             (left("Fingerprint"), |group| Some(code(&group.fingerprint))),
         ];
         vec![Section::new("").bullets(self.facts()), self.table(&shown, last), self.unread_section()]

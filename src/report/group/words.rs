@@ -11,7 +11,7 @@ const MOST_ISSUES: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Links {
-    AsMarkdown,
+    AsLinks,
     AsText,
 }
 
@@ -157,7 +157,7 @@ impl Group {
 
     pub(super) fn ticket(&self, links: Links) -> Option<Prose> {
         let ticket = self.decision.ticket.as_deref()?;
-        Some(link(lit(ticket), Some(ticket).filter(|_| links == Links::AsMarkdown)))
+        Some(link(ticket, Some(ticket).filter(|_| links == Links::AsLinks)))
     }
 
     fn decision_lines(&self, links: Links) -> Vec<Prose> {
@@ -218,10 +218,10 @@ fn days(days: &[Tally]) -> Option<Prose> {
 }
 
 fn issue(issue: &IssueLink, links: Links) -> Prose {
-    let name = format!("{} {}", issue.console.name(), lit(&issue.id));
+    let console = issue.console.name();
     let name = match (links, &issue.link) {
-        (Links::AsText, Some(address)) => prose!("{name} at {}", lit(address)),
-        (_, address) => link(name, address.as_deref()),
+        (Links::AsText, Some(address)) => prose!("{console} {} at {}", lit(&issue.id), lit(address)),
+        (_, address) => prose!("{console} {}", link(&issue.id, address.as_deref())),
     };
     let counts = [(issue.events, "ANR"), (issue.users, "user")];
     let counts: Vec<_> = counts.iter().filter_map(|(count, noun)| Some(counted((*count)? as usize, noun))).collect();

@@ -138,7 +138,7 @@ impl HeapReport {
             )
         });
         let totals = Finding::new(FindingKey::Heap, Rank::Lead, "heap", self.title(), Target::Class(0));
-        let mut findings = vec![totals.with("Dumps", dumps)];
+        let mut findings = vec![totals.standing_alone().with("Dumps", dumps)];
         for warning in &self.warnings {
             let key = match warning {
                 HeapWarning::Doubt(Doubt::TakenEarlier(index)) => FindingKey::DumpOutOfOrder(*index),

@@ -9,6 +9,7 @@ use crate::heap::histogram::Amount;
 use crate::heap::leaks::reference::Holder;
 use crate::heap::leaks::suspects::Nature;
 use crate::heap::series::change;
+use crate::report::answer;
 use crate::report::document::{Document, Section, code, left, more, right};
 use crate::report::finding::{Finding, FindingKey, Rank, Target};
 use crate::source::{Place, Revision};
@@ -45,7 +46,7 @@ impl LeakReport {
         facts
     }
 
-    pub fn section(&self, top: usize, quotes: Quotes) -> Section {
+    pub fn table_section(&self, top: usize) -> Section {
         let row = |it: &SuspectView| {
             let place = it
                 .held
@@ -62,25 +63,36 @@ impl LeakReport {
             ]
         };
         let head = [left("Verdict"), right("Count"), right("Retained"), left("Class"), left("Held by")];
-        let mut section = Section::new("Leak suspects")
-            .table(head, self.suspects.iter().take(top).map(row))
-            .paragraphs(more(self.suspects.len(), top, "suspect"));
+        Section::new("Leak suspects").table(head, self.suspects.iter().take(top).map(row)).paragraphs(more(
+            self.suspects.len(),
+            top,
+            "suspect",
+        ))
+    }
+
+    /// The table, then the first leaks with their paths.
+    pub fn section(&self, top: usize, quotes: Quotes) -> Section {
+        let mut section = self.table_section(top);
         let explained = self.suspects.iter().enumerate().take(top.min(MOST_EXPLAINED));
         for (_, suspect) in explained.filter(|(at, suspect)| suspect.leak || *at == 0) {
             section = suspect.explain(section, quotes);
         }
         if self.suspects.iter().any(|suspect| suspect.leak) {
-            section = section.paragraph(prose!("The fault is in one of the references that are marked {}.", lit("!")));
+            section = section.paragraph(where_the_fault_is());
         }
         section
     }
 
     pub fn findings(&self) -> Vec<Finding> {
         let mut findings = Vec::new();
-        if self.leak_count == 0 && self.dumps.len() > 1 {
+        if self.leak_count == 0 {
             let target = if self.suspects.is_empty() { Target::Class(0) } else { Target::Suspect(0) };
             let verdict = Finding::new(FindingKey::NoLeak, Rank::Lead, "no leak", self.summary.clone(), target);
-            findings.push(verdict.with("The dumps", self.facts()));
+            let first = self.suspects.iter().find(|suspect| suspect.nature == Nature::Undecided);
+            let advice = first.map(|undecided| undecided.advice.clone()).unwrap_or_default();
+            let bare = if first.is_some() { "No leak is proven" } else { "No leak shows in the heap" };
+            let short_title = answer::title([self.summary.clone(), bare.into()]);
+            findings.push(verdict.answering(short_title, None, advice).with("The dumps", self.facts()));
         }
         let count = self.leak_count.clamp(FEWEST_FINDINGS, MOST_LEAK_FINDINGS);
         for (index, suspect) in self.suspects.iter().enumerate().take(count) {
@@ -112,10 +124,7 @@ impl SuspectView {
         if self.leak {
             notes.push(prose!("Fingerprint: {}", lit(&self.fingerprint)));
         }
-        let lines = |held: &HeldBy| {
-            let lines = steps::lines(&held.route, quotes);
-            if self.leak { lines } else { lines.into_iter().map(|line| line[2..].to_owned()).collect() }
-        };
+        let lines = |held| self.lines(held, quotes);
         let mut section = section.heading(self.summary.clone()).code("text", lines(&self.held)).bullets(notes);
         for other in &self.also_held_by {
             section = section.paragraph(prose!("{}:", other.as_another())).code("text", lines(other));
@@ -138,8 +147,9 @@ impl SuspectView {
             Nature::InUse => (Rank::Lead, "in use"),
             _ => (Rank::Lead, self.kind),
         };
-        let mut evidence = vec![code(self.held.short()), prose!("Objects: {}", trend(&self.counts))];
+        let mut evidence = vec![prose!("The path: {}", lit(self.held.short()))];
         if self.counts.len() > 1 {
+            evidence.push(prose!("Objects: {}", trend(&self.counts)));
             let gained = signed(change(self.retained_series[0], self.retained_bytes), bytes);
             evidence.push(prose!("Retained bytes since the first dump: {gained}"));
         }
@@ -149,8 +159,23 @@ impl SuspectView {
             evidence.push(prose!("Fingerprint: {}", lit(&self.fingerprint)));
         }
         Finding::new(self.key(), rank, label, self.summary.clone(), Target::Suspect(index))
-            .with("What to do", self.advice.clone())
+            .answering(self.short_title(), self.line(), self.advice.clone())
             .with("Evidence", evidence)
+    }
+
+    /// The whole of each path to it.
+    pub fn path_section(&self, quotes: Quotes) -> Section {
+        let mut section = Section::new("Path from a GC root").code("text", self.lines(&self.held, quotes));
+        for other in &self.also_held_by {
+            section = section.paragraph(prose!("{}:", other.as_another())).code("text", self.lines(other, quotes));
+        }
+        section.paragraphs(self.leak.then(where_the_fault_is))
+    }
+
+    /// Only a leak has a stretch to mark.
+    fn lines(&self, held: &HeldBy, quotes: Quotes) -> Vec<String> {
+        let lines = steps::lines(&held.route, quotes);
+        if self.leak { lines } else { lines.into_iter().map(|line| line[2..].to_owned()).collect() }
     }
 }
 
@@ -164,6 +189,10 @@ impl HeldBy {
         let known = if self.known.is_some() { ", a known leak of Android's" } else { "" };
         prose!("Also held by {}{known}. Clearing only that frees {frees}", sentence::holder(&self.route))
     }
+}
+
+fn where_the_fault_is() -> Prose {
+    prose!("The fault is in one of the references that are marked {}.", lit("!"))
 }
 
 /// `▁▄█ 100 → 300`, or one count.

@@ -1,5 +1,6 @@
 //! What holds the memory. Its fields are the JSON of `defrost leaks`.
 
+mod answer;
 mod document;
 mod sentence;
 pub mod steps;

@@ -26,6 +26,9 @@ pub struct StepView {
     /// The outermost first.
     pub slices: Vec<String>,
     pub code: Vec<CodeView>,
+    /// The innermost code of the app's that the step names.
+    #[serde(skip)]
+    pub app_code: Option<String>,
     #[serde(skip)]
     pub step: Step,
 }
@@ -37,7 +40,10 @@ pub fn views(steps: &[Step], placer: &Placer) -> Result<Vec<StepView>> {
 impl StepView {
     fn new(step: &Step, placer: &Placer) -> Result<Self> {
         let mut code = placer.frames(&step.code)?;
+        let mut app_code = None;
         if step.process.is_none() {
+            let frame = code.iter().find(|code| placer.is_the_apps(code)).map(CodeView::brief);
+            app_code = frame.or_else(|| step.inside.iter().rev().find_map(|name| placer.app_code_in(name)));
             code.extend(step.inside.iter().rev().find_map(|name| placer.slice(name)));
         }
         let held_at = code.iter().find(|code| code.role == "owner").map(CodeView::brief);
@@ -49,6 +55,7 @@ impl StepView {
             total_ms: milliseconds(step.time as f64),
             slices: step.inside.clone(),
             code,
+            app_code,
             step: step.clone(),
         })
     }

@@ -8,6 +8,7 @@ use crate::code::frame::{Frame, JavaFrame};
 use crate::code::mapping::Mappings;
 use crate::code::ownership::{Owner, Ownership};
 use crate::code::retrace::{self, Fit};
+use crate::code::{callbacks, names};
 use crate::source::{Place, Sources};
 use crate::trace::locks;
 use crate::trace::slice_names::composable;
@@ -51,6 +52,21 @@ impl Placer<'_> {
             views.push(CodeView { role, frame: Named::Frame(frame), place });
         }
         Ok(views)
+    }
+
+    /// The app's composable or callback that a slice names, whether or not there is a checkout.
+    pub fn app_code_in(&self, slice: &str) -> Option<String> {
+        let ownership = Ownership::new(self.process, None);
+        if let Some(frame) = composable(slice).map(Frame::Java) {
+            return (ownership.of(&frame) == Owner::App).then(|| frame.brief());
+        }
+        let method = callbacks::method_of(slice)?;
+        let class = callbacks::classes_in(slice).into_iter().find(|class| ownership.of_class(class) == Owner::App)?;
+        Some(format!("{}.{method}", names::simple(&class)))
+    }
+
+    pub fn is_the_apps(&self, code: &CodeView) -> bool {
+        matches!(&code.frame, Named::Frame(frame) if Ownership::new(self.process, None).of(frame) == Owner::App)
     }
 
     /// `None` unless the checkout has it.

@@ -6,6 +6,7 @@ use super::{
 };
 use crate::base::text::{Prose, counted, listing, lit, prose};
 use crate::base::units::duration_of_ms;
+use crate::report::answer::{self, Line};
 use crate::report::document::{Document, Section, code, left, more, right};
 use crate::report::finding::{Finding, FindingKey, Rank, Target};
 use crate::source::Revision;
@@ -23,6 +24,12 @@ impl TraceReport {
             total: duration_of_ms(row.total_ms),
             detail: &row.detail,
         })
+    }
+
+    /// One for each detector that found something.
+    pub fn longest_rows(&self) -> impl Iterator<Item = Prose> {
+        let firsts = self.shown_rows().map(|(index, _)| index).filter(|(_, at)| *at == 0);
+        firsts.map(|index| prose!("{} ({})", self.sentence(index), lit(self.detectors[index.0].id)))
     }
 
     pub fn document(&self) -> Document {
@@ -45,7 +52,7 @@ impl TraceReport {
         Document::new(self.verdict.summary.clone(), opening.chain(sections).chain([silence, limits]))
     }
 
-    pub fn verdict_sections(&self) -> Vec<Section> {
+    fn verdict_sections(&self) -> Vec<Section> {
         let verdict = &self.verdict;
         vec![
             Section::new("Evidence").bullets(verdict.evidence.clone()),
@@ -192,7 +199,15 @@ impl TraceReport {
             evidence.push(prose!("It is in {} of {} runs.", row.runs, self.traces.len()));
         }
         evidence.extend(row.code.iter().map(CodeView::describe));
+        let placed = row.code.iter().find(|code| code.place.is_some());
+        let line = placed.map(|code| Line::of_the_app(lit(code.brief()), code.place.as_ref()));
+        let gist = match detector.measures {
+            Measures::Occurrence => detector.title.into(),
+            Measures::Time => prose!("{}: {}", detector.title, duration_of_ms(row.total_ms)),
+        };
+        let places: Vec<_> = line.iter().filter_map(Line::briefly).map(|place| format!(" at {place}")).collect();
         Finding::new(FindingKey::Detector(detector.id), rank, label, self.sentence(index), Target::TraceRow(index))
+            .answering(answer::title_at(&[gist], &places), line, Vec::new())
             .with("Evidence", evidence)
     }
 }
@@ -209,8 +224,9 @@ impl FeltView {
             Symptom::Healthy => ("healthy", Rank::Lead, "healthy"),
             Symptom::Unknown => ("healthy", Rank::Lead, "trace"),
         };
+        let line = self.line().filter(|_| self.kind != Symptom::Healthy);
         Finding::new(FindingKey::Detector(key), rank, label, self.summary.clone(), Target::Moment(Moment::Felt(at)))
+            .answering(self.short_title(), line, self.advice.clone())
             .with("Evidence", self.evidence.clone())
-            .with("What to try", self.advice.clone())
     }
 }

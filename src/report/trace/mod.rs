@@ -1,6 +1,7 @@
 //! What the detectors found in one trace or in several runs of a scenario. Its fields are the JSON of `defrost analyze`.
 
 mod advice;
+mod answer;
 pub mod calibrate;
 mod chain;
 mod code;

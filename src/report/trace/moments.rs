@@ -131,8 +131,13 @@ impl StartupView {
         (!self.slices.is_empty()).then(|| listing(self.slices.iter().map(slice), self.slices.len()).into())
     }
 
+    /// The slice with the most self time, of those that the checkout has.
+    pub fn heaviest_placed(&self) -> Option<&CodeView> {
+        self.slices.iter().find_map(|slice| slice.code.as_ref())
+    }
+
     pub fn spot(&self) -> Spot<'_> {
-        let place = self.slices.iter().find_map(|slice| slice.code.as_ref()?.place.as_ref());
+        let place = self.heaviest_placed().and_then(|code| code.place.as_ref());
         Spot { run: self.run, during: self.during, thread: None, place }
     }
 }

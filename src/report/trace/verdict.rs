@@ -3,13 +3,12 @@
 use serde::Serialize;
 
 use super::chain::{self, StepView};
-use super::code::Placer;
+use super::code::{CodeView, Placer};
 use super::moments::{FrameView, StartupView};
 use super::{Spot, advice};
 use crate::base::error::Result;
 use crate::base::text::{Prose, counted, lit, prose};
 use crate::base::units::{duration, duration_of_ms, milliseconds};
-use crate::source::Place;
 use crate::trace::felt::{STALL, Stall};
 use crate::trace::model::{AnrRecord, Interval, MILLISECOND};
 use crate::trace::runs::Run;
@@ -60,9 +59,12 @@ pub struct FeltView {
     pub start_ns: i64,
     #[serde(skip)]
     during: Interval,
-    /// For one that has no chain.
+    /// The start of the summary, without its cause.
     #[serde(skip)]
-    place: Option<Place>,
+    pub(super) gist: Prose,
+    /// For a launch, which has no chain.
+    #[serde(skip)]
+    pub(super) heaviest_placed: Option<CodeView>,
 }
 
 /// There is at least one. Of several runs, they are those of the middle one among the runs with the worst symptom.
@@ -122,10 +124,12 @@ impl Telling<'_> {
         Ok(all)
     }
 
-    fn view(&self, kind: Symptom, during: Interval, summary: Prose, chain: Vec<StepView>) -> FeltView {
+    /// Its summary is the gist and then the cause.
+    fn view(&self, kind: Symptom, during: Interval, gist: Prose, cause: &str, chain: Vec<StepView>) -> FeltView {
         FeltView {
             kind,
-            summary,
+            summary: prose!("{gist}{cause}"),
+            gist,
             evidence: chain.iter().map(StepView::line).collect(),
             advice: advice::on(&chain),
             chain,
@@ -133,7 +137,7 @@ impl Telling<'_> {
             run: self.index,
             start_ns: during.start,
             during,
-            place: None,
+            heaviest_placed: None,
         }
     }
 
@@ -141,10 +145,12 @@ impl Telling<'_> {
         format!("{} into the trace", duration(time - self.run.bounds.start))
     }
 
-    /// It has no summary yet, and comes with the words that follow "main" in one.
-    fn held_up(&self, kind: Symptom, stall: &Stall) -> Result<(FeltView, String)> {
-        let mut felt = self.view(kind, stall.during, Prose::default(), chain::views(&stall.steps, self.placer)?);
-        let length = stall.during.length();
+    /// `subject` is the words before "stalled".
+    fn held_up(&self, kind: Symptom, subject: &str, stall: &Stall) -> Result<FeltView> {
+        let chain = chain::views(&stall.steps, self.placer)?;
+        let at_least = if stall.is_unfinished { "at least " } else { "" };
+        let gist = prose!("{subject} stalled for {at_least}{}", duration(stall.during.length()));
+        let mut felt = self.view(kind, stall.during, gist, &chain::explanation(&chain), chain);
         let split = stall.cpu.map(|[running, runnable]| {
             format!(
                 " Main was on a CPU for {} of it, and waited for one for {}.",
@@ -154,9 +160,7 @@ impl Telling<'_> {
         });
         let end = if stall.is_unfinished { ", and had not ended when the trace did" } else { "" };
         felt.evidence.push(prose!("It began {}{end}.{}", self.at(stall.during.start), split.unwrap_or_default()));
-        let at_least = if stall.is_unfinished { "at least " } else { "" };
-        let words = format!("stalled for {at_least}{}{}", duration(length), chain::explanation(&felt.chain));
-        Ok((felt, words))
+        Ok(felt)
     }
 
     fn anr(&self, anr: &AnrRecord, stall: Option<&Stall>) -> Result<FeltView> {
@@ -164,8 +168,8 @@ impl Telling<'_> {
         let declared = prose!("The system declared the ANR {}{subject}.", self.at(anr.time));
         let Some(stall) = stall else {
             let during = Interval { start: anr.time, end: anr.time };
-            let summary = prose!("The system declared an ANR, and the trace shows no stall of main before it{subject}");
-            let mut felt = self.view(Symptom::Anr, during, summary, Vec::new());
+            let gist = "The system declared an ANR, and the trace shows no stall of main before it".into();
+            let mut felt = self.view(Symptom::Anr, during, gist, &subject, Vec::new());
             felt.evidence.push(declared);
             felt.advice.push(
                 "Open its report beside this trace. If the trace began late or lacks the app's slices, record again."
@@ -173,8 +177,7 @@ impl Telling<'_> {
             );
             return Ok(felt);
         };
-        let (mut felt, words) = self.held_up(Symptom::Anr, stall)?;
-        felt.summary = prose!("ANR: main {words}");
+        let mut felt = self.held_up(Symptom::Anr, "ANR: main", stall)?;
         felt.evidence.push(declared);
         let main = &stall.steps[0];
         if main.inside.is_empty() && matches!(main.doing, Doing::Asleep | Doing::WaitingFor { .. }) {
@@ -185,14 +188,14 @@ impl Telling<'_> {
     }
 
     fn stall(&self, stall: &Stall) -> Result<FeltView> {
-        let (mut felt, words) = self.held_up(Symptom::Stall, stall)?;
         let is_around = |span: Interval| span.overlap(stall.during) > span.length().min(stall.during.length()) / 2;
         let frozen = self.run.felt.late_frames().find(|frame| frame.is_frozen() && is_around(frame.span()));
-        felt.summary = match (self.startups.iter().find(|startup| is_around(startup.during)), frozen) {
-            (Some(startup), _) => prose!("{}: main {words}", startup.took()),
-            (_, Some(frame)) => prose!("A frame froze for {}: main {words}", duration(frame.span().length())),
-            _ => prose!("Main {words}"),
+        let subject = match (self.startups.iter().find(|startup| is_around(startup.during)), frozen) {
+            (Some(startup), _) => format!("{}: main", startup.took()),
+            (_, Some(frame)) => format!("A frame froze for {}: main", duration(frame.span().length())),
+            _ => "Main".to_owned(),
         };
+        let mut felt = self.held_up(Symptom::Stall, &subject, stall)?;
         let count = self.run.felt.stall_count;
         if count > 1 && std::ptr::eq(stall, &self.run.felt.stalls[0]) {
             felt.evidence.push(prose!("It is the longest of {count} stalls of {} or more.", duration(STALL)));
@@ -210,16 +213,16 @@ impl Telling<'_> {
             .or(reason.clone())
             .map(|it| format!(": {it}"))
             .unwrap_or_default();
-        let summary = match kind {
-            Symptom::FrozenFrame => prose!("A frame froze for {length}{cause}"),
+        let gist = match kind {
+            Symptom::FrozenFrame => prose!("A frame froze for {length}"),
             _ => prose!(
-                "{} of {} were late, and the worst took {length}{cause}",
+                "{} of {} were late, and the worst took {length}",
                 felt.late_frames().count(),
                 counted(felt.frames.len(), "frame")
             ),
         };
         let chain = if frame.cause().is_some() { frame.slower_chain().to_vec() } else { Vec::new() };
-        let mut view = self.view(kind, frame.during, summary, chain);
+        let mut view = self.view(kind, frame.during, gist, &cause, chain);
         let reason =
             reason.unwrap_or("no frame timeline was recorded, so its deadline is taken to be that of 60 Hz".to_owned());
         view.evidence.push(prose!("It was due to begin {}; {reason}.", self.at(frame.during.start)));
@@ -228,12 +231,12 @@ impl Telling<'_> {
 
     fn startup(&self, startup: &StartupView) -> FeltView {
         let most = startup.where_it_went(2);
-        let summary = if most.is_empty() { startup.took().into() } else { prose!("{}: {most}", startup.took()) };
-        let mut felt = self.view(Symptom::Startup, startup.during, summary, Vec::new());
+        let cause = if most.is_empty() { most } else { format!(": {most}") };
+        let mut felt = self.view(Symptom::Startup, startup.during, startup.took().into(), &cause, Vec::new());
         felt.evidence.push(startup.milestones());
         felt.evidence
             .extend(startup.heaviest().map(|slices| prose!("Main's slices with the most self time: {slices}.")));
-        felt.place = startup.spot().place.cloned();
+        felt.heaviest_placed = startup.heaviest_placed().cloned();
         felt
     }
 
@@ -242,16 +245,12 @@ impl Telling<'_> {
         let app = lit(self.run.process.label());
         let Some(longest) = felt.stalls.first() else {
             let summary = prose!("The trace shows nothing that the main thread of {app} did");
-            return Ok(self.view(Symptom::Unknown, self.run.window, summary, Vec::new()));
+            return Ok(self.view(Symptom::Unknown, self.run.window, summary, "", Vec::new()));
         };
         let length = longest.during.length();
         let chain = if length >= WORTH_EXPLAINING { chain::views(&longest.steps, self.placer)? } else { Vec::new() };
-        let summary = prose!(
-            "{app} looks healthy: main's longest stretch of work was {}{}",
-            duration(length),
-            chain::explanation(&chain)
-        );
-        let mut view = self.view(Symptom::Healthy, longest.during, summary, chain);
+        let gist = prose!("{app} looks healthy: main's longest stretch of work was {}", duration(length));
+        let mut view = self.view(Symptom::Healthy, longest.during, gist, &chain::explanation(&chain), chain);
         view.advice.clear();
         view.evidence.push(prose!("Nothing kept main from its queue for {}.", duration(STALL)));
         if !felt.frames.is_empty() {
@@ -263,7 +262,7 @@ impl Telling<'_> {
 
 impl FeltView {
     pub fn spot(&self) -> Spot<'_> {
-        let place = chain::place_to_change(&self.chain).or(self.place.as_ref());
+        let place = chain::place_to_change(&self.chain).or_else(|| self.heaviest_placed.as_ref()?.place.as_ref());
         Spot { run: self.run, during: self.during, thread: None, place }
     }
 

@@ -123,6 +123,7 @@ fn overlay_hints(state: &State, overlay: &Overlay) -> Vec<(String, &'static str)
             let words = [
                 (Action::Mark, "include"),
                 (Action::Edit, "title"),
+                (Action::NextView, "format"),
                 (Action::Copy, "copy"),
                 (Action::PageDown, "scroll"),
                 (Action::Open, "save"),

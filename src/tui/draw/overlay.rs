@@ -5,7 +5,6 @@ use ratatui::widgets::Widget;
 
 use super::Canvas;
 use crate::base::units::grouped;
-use crate::ticket::LONGEST;
 use crate::tui::layout;
 use crate::tui::overlay::{Menu, NoteEditor, Overlay, Page, Preview, Prompt};
 use crate::tui::styled::{Styled, styled};
@@ -95,7 +94,8 @@ impl Canvas<'_> {
         self.clear(area);
         self.frame(list, true, styled(Role::Title, "Sections"), Default::default());
         let inside = layout::inside(list);
-        let size = format!("{} of {} characters", grouped(preview.characters as u64), grouped(LONGEST as u64));
+        let format = self.state.settings.ticket_format;
+        let size = format!("{} of {} characters", grouped(preview.characters as u64), grouped(format.longest() as u64));
         for (y, (at, part)) in ticket
             .parts
             .iter()
@@ -108,7 +108,12 @@ impl Canvas<'_> {
                 .fit(inside.width.into());
             if at == preview.selected { self.selection(inside, y, line) } else { self.line(inside, y, &line) }
         }
-        self.frame(text, false, styled(Role::Text, "Ticket"), [Styled::default(), styled(Role::Muted, size)]);
+        self.frame(
+            text,
+            false,
+            styled(Role::Text, "Ticket").and(Role::Muted, " · ").and(Role::Literal, format.name()),
+            [Styled::default(), styled(Role::Muted, size)],
+        );
         let inside = layout::inside(text).inner(Margin::new(1, 0));
         let rows = preview.lines.iter().skip(preview.scroll).flat_map(|line| line.clone().wrap(inside.width.into(), 2));
         self.lines(inside, &rows.take(inside.height.into()).collect::<Vec<_>>());

@@ -38,7 +38,7 @@ use crate::report::trace::place_of_slice;
 use crate::report::trace::query::QueryReport;
 use crate::source::mark::{self, Plan};
 use crate::source::{Build, Place, Wanted};
-use crate::ticket::Ticket;
+use crate::ticket::{Scope, Ticket};
 use crate::trace::processor::Session;
 
 const MOST_OBJECTS: usize = 1000;
@@ -79,9 +79,8 @@ pub enum Job {
         base: String,
         text: String,
     },
-    /// Of the group with this fingerprint, or of everything.
     Ticket {
-        group: Option<String>,
+        scope: Scope,
         is_copied: bool,
     },
     Preview(Box<Member>),
@@ -287,12 +286,12 @@ impl Jobs {
                 }
                 Err(error) => send(Message::Failed(error)),
             },
-            Job::Ticket { group, is_copied } => {
+            Job::Ticket { scope, is_copied } => {
                 let unsaved = state.drafts.iter().filter(|draft| !draft.is_saved());
                 let unsaved: Vec<_> =
                     unsaved.map(|draft| (draft.topic.clone(), merge::without_cursor(&draft.text))).collect();
                 self.investigate(state, Progress::silent(), move |task| {
-                    if let Some(fingerprint) = &group {
+                    if let Scope::Group(fingerprint) = &scope {
                         task.turn_to_group(fingerprint)?;
                     }
                     // Another workbench may have written notes since these were read.
@@ -308,10 +307,7 @@ impl Jobs {
                             note.text = text;
                         }
                     }
-                    Ok(Some(Message::Ticket {
-                        ticket: Ticket::of(&task.known, task.request, group.as_deref()),
-                        is_copied,
-                    }))
+                    Ok(Some(Message::Ticket { ticket: Ticket::of(&task.known, task.request, &scope), is_copied }))
                 })
             }
             Job::PlanMarkers => self.investigate(state, Progress::silent(), |task| {

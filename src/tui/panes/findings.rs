@@ -1,5 +1,7 @@
 //! The ranked findings, and the selected one's evidence.
 
+use crate::base::text::Prose;
+use crate::report::answer::Line;
 use crate::report::finding::{Finding, Rank};
 use crate::tui::state::State;
 use crate::tui::styled::{Styled, styled};
@@ -34,7 +36,14 @@ pub fn table(state: &State) -> Table {
 
 pub fn details(finding: &Finding, width: usize) -> Vec<Styled> {
     let mut lines = Vec::new();
-    for (heading, sentences) in &finding.details {
+    let note = finding.note.iter().flat_map(|note| note.lines()).map(Prose::from).collect();
+    let mut all = vec![("Your note", note)];
+    if let Some(answer) = &finding.answer {
+        all.push(("Line to change", answer.line.iter().map(Line::sentence).collect()));
+        all.push(("What to try", answer.advice.clone()));
+    }
+    all.retain(|(_, sentences): &(_, Vec<Prose>)| !sentences.is_empty());
+    for (heading, sentences) in all.iter().chain(&finding.details) {
         lines.push(styled(Role::Header, heading));
         lines.extend(
             sentences.iter().flat_map(|sentence| styled(Role::Muted, "• ").then(sentence.into()).wrap(width, 2)),

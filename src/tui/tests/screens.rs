@@ -247,10 +247,21 @@ fn the_sql_console_shows_rows_and_survives_a_mistake() {
 fn marks_notes_the_title_and_the_choice_of_sections_reach_the_ticket() {
     let mut demo = Driver::demo(160, 45);
     demo.press("3 m a").paste("Holds it\r\nfor ages").press("esc").shows(&["★indexer"]);
-    demo.press("x j space e ctrl-u").paste("Inbox freezes").press("enter").shows(&["[ ] Evidence"]).press("y");
+    demo.press("x j j j j space e ctrl-u").paste("Inbox freezes").press("enter").shows(&["[ ] Evidence"]).press("y");
     let [Effect::Copy(ticket)] = demo.effects.as_slice() else { panic!("nothing was copied") };
-    assert!(ticket.starts_with("# Inbox freezes\n") && !ticket.contains("\n## Evidence\n"));
+    assert!(ticket.starts_with("# Inbox freezes\n") && !ticket.contains("<summary>Evidence"));
     assert!(ticket.contains("Marked: `thread indexer`\n\n> Holds it\n> for ages\n"));
+}
+
+#[test]
+fn the_ticket_is_about_the_selected_finding_in_the_format_that_was_last_previewed() {
+    let mut demo = Driver::demo(160, 45);
+    demo.view(View::Heap).press("1 / l i s t e n e r s enter x");
+    demo.shows(&["# `SyncEvents.listeners` holds more", "[x] Path from a GC root", "[ ] Lock chains"]);
+    let [Effect::Copy(ticket)] = &demo.press("v").shows(&["Ticket · jira"]).press("esc Y").effects[..] else {
+        panic!("nothing was copied")
+    };
+    assert!(ticket.starts_with("h1. {{SyncEvents.listeners}} holds more"));
 }
 
 #[test]

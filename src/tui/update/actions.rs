@@ -1,7 +1,8 @@
 //! What each action does when no overlay is open.
 
-use super::{Effect, device, groups, lists, menus, navigate, notes, source, trace};
+use super::{Effect, device, groups, lists, menus, navigate, notes, source, ticket, trace};
 use crate::investigation::live::Take;
+use crate::ticket::Scope;
 use crate::tui::action::Action;
 use crate::tui::jobs::Job;
 use crate::tui::overlay::{Prompt, Purpose};
@@ -53,10 +54,10 @@ pub fn perform(state: &mut State, action: Action) -> Option<Effect> {
             state.complain("There is no evidence to make a ticket of yet.")
         }
         Action::Export | Action::CopyTicket => {
-            let group = groups::selected(state).map(|group| group.fingerprint.clone());
-            return Some(Effect::Run(Job::Ticket { group, is_copied: action == Action::CopyTicket }));
+            let scope = ticket::scope(state);
+            return Some(Effect::Run(Job::Ticket { scope, is_copied: action == Action::CopyTicket }));
         }
-        Action::ExportAll => return Some(Effect::Run(Job::Ticket { group: None, is_copied: false })),
+        Action::ExportAll => return Some(Effect::Run(Job::Ticket { scope: Scope::Everything, is_copied: false })),
         Action::Triage | Action::Narrow | Action::Baseline => groups::open_menu(state, action),
         Action::AddFile => state.overlay = Some(Prompt::open(Purpose::AddFile, "")),
         Action::Mark => return notes::mark(state),

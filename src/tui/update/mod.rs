@@ -180,7 +180,9 @@ pub fn message(state: &mut State, message: Message) -> Vec<Effect> {
             }
         }
         Message::Written(topic, written) => effect = notes::take_written(state, &topic, written),
-        Message::Ticket { ticket, is_copied: true } => effect = Some(Effect::Copy(ticket.render())),
+        Message::Ticket { ticket, is_copied: true } => {
+            effect = Some(Effect::Copy(ticket.render(state.settings.ticket_format)))
+        }
         Message::Ticket { ticket, .. } => {
             state.ticket = Some(ticket);
             ticket::preview(state, 0);

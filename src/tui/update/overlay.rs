@@ -8,7 +8,7 @@ use super::{Effect, actions, groups, lists, navigate, notes, ticket, trust};
 use crate::anr::triage::Edit;
 use crate::base::files;
 use crate::base::text::printable;
-use crate::ticket::{LONGEST_TITLE, Ticket};
+use crate::ticket::LONGEST_TITLE;
 use crate::tui::action::Action;
 use crate::tui::draw;
 use crate::tui::jobs::Job;
@@ -137,7 +137,8 @@ pub fn page_action(state: &mut State, mut page: Page, action: Option<Action>) ->
 }
 
 fn save(state: &State, path: PathBuf, may_overwrite: bool) -> Effect {
-    Effect::Run(Job::Save { path, text: state.ticket.as_ref().map(Ticket::render).unwrap_or_default(), may_overwrite })
+    let text = state.ticket.as_ref().map(|ticket| ticket.render(state.settings.ticket_format)).unwrap_or_default();
+    Effect::Run(Job::Save { path, text, may_overwrite })
 }
 
 pub fn run(state: &mut State, command: Command) -> Option<Effect> {

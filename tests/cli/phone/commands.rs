@@ -97,7 +97,7 @@ fn the_next_anr_arrives_joined_with_its_trace(api: u32) {
     let desk = Desk::with(api, FREEZES);
     if !is_too_old(&desk, api, "capture anr --wait --trace") {
         let ticket = desk.answer("export", &desk.files("capture anr --wait --trace"));
-        assert_has(&ticket["markdown"], &["## The evidence together"]);
+        assert_has(&ticket["markdown"], &["What the trace adds"]);
         assert!(desk.log().contains("RING_BUFFER") && !desk.log().contains("write_into_file"));
     }
 }
