@@ -140,7 +140,7 @@ proptest! {
     fn after_random_keys_clicks_and_resizes_the_focus_and_every_selection_are_on_something_shown(steps in prop::collection::vec((any::<prop::sample::Index>(), 0..30u8, 1..170u16, 1..50u16), 150)) {
         let mut demo = Driver::demo(160, 45);
         // Saving, the console and adding files would reach outside the test's own folder.
-        let stays_inside = |action: Action| ![Action::Sql, Action::AddFile, Action::Palette, Action::Export].contains(&action);
+        let stays_inside = |action: Action| ![Action::Sql, Action::AddFile, Action::Palette, Action::Export, Action::ExportAll, Action::SavePicture].contains(&action);
         let keymap = demo.app.state.settings.keymap.clone();
         let keys: Vec<_> = ACTIONS.iter().filter(|about| stays_inside(about.action)).map(|about| keymap.label(about.action)).chain(["enter", "esc", "esc", "v", "j"].map(String::from)).collect();
         for (key, kind, x, y) in steps {
