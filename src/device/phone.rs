@@ -50,6 +50,21 @@ pub(super) fn line(words: &[&str]) -> String {
 }
 
 impl Phone {
+    /// One that is only drawn, and never asked.
+    #[cfg(test)]
+    pub fn for_a_picture(attached: Attached, stamp: &str) -> Self {
+        Self {
+            adb: Adb { path: "no-adb".into() },
+            identity: attached.serial.clone(),
+            attached,
+            api: 35,
+            user: 0,
+            stamp: stamp.to_owned(),
+            data_folder: None,
+            is_untidy: Arc::default(),
+        }
+    }
+
     /// It also removes what an earlier run had to leave on the phone.
     pub fn connect(access: &Access, progress: &Progress) -> Result<Self> {
         let adb = Adb::find(access.adb.as_deref())?;

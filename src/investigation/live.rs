@@ -53,14 +53,18 @@ impl Live {
         let Ok(app) = phone.installed(&request.apps(app)?, progress) else {
             return phone.apps(progress).map(Attachment::Choose);
         };
+        Ok(Attachment::Live(Box::new(Self::new(request, phone, app)?)))
+    }
+
+    pub fn new(request: &Request, phone: Phone, app: ProcessName) -> Result<Self> {
         let folder = Folder::under(&request.root, &phone.stamp)?;
-        Ok(Attachment::Live(Box::new(Self {
+        Ok(Self {
             capture: Capture { phone, folder },
             app,
             trace_length: request.config.runner()?.duration(),
             trace_is_enough: AtomicBool::new(false),
             series: Mutex::default(),
-        })))
+        })
     }
 
     /// Until it is cancelled. A phone that is lost is asked again, and tidied up when it is back.

@@ -221,10 +221,10 @@ impl Investigation {
         if let Some(leaks) = &self.leaks {
             findings.extend(leaks.report.findings());
         }
-        findings.extend(self.joins.findings.clone());
         if let Some(traces) = &self.traces {
             findings.extend(traces.report.findings());
         }
+        findings.extend(self.joins.findings.clone());
         if let Some(heap) = &self.heap {
             findings.extend(heap.findings());
         }

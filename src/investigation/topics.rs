@@ -4,29 +4,87 @@ use std::path::{Path, PathBuf};
 
 use super::Investigation;
 use super::notes::{self, Keeper, Note, Topic, version_1};
+use crate::base::units::duration_of_ms;
 use crate::code::names;
 use crate::heap::leaks::reference::FieldName;
-use crate::report::finding::{Finding, FindingKey, Target};
+use crate::heap::leaks::route::Route;
+use crate::report::anr::ThreadView;
+use crate::report::finding::{Finding, FindingKey, Origin, Target};
+use crate::report::trace::Moment;
 
 impl Investigation {
-    /// For a thread, a class or a group.
+    /// A thread stands for itself here, whichever of its frames the target names.
     pub fn topic(&self, target: &Target) -> Option<Topic> {
         let (key, about) = match *target {
             Target::Thread { thread, .. } => {
-                let report = self.anr()?;
                 let thread = self.anr()?.all.get(thread)?;
-                let pid = report.pid.unwrap_or(0);
-                let tid = thread.tid.or(thread.sys_tid).unwrap_or(0);
-                (format!("thread/{}/{pid}/{tid}/{}", report.entry, thread.name), format!("thread {}", thread.name))
+                (format!("thread/{}", self.key_of_thread(thread)?), format!("thread {}", thread.name))
             }
             Target::Class(class) => {
                 let name = &self.heap.as_ref()?.classes.get(class)?.class_name;
                 (format!("class/{name}"), format!("class {name}"))
             }
+            Target::Path(path) => {
+                let route = Route::of_path(&self.leaks.as_ref()?.holdings, path);
+                let class = names::short_class(&route.end().class);
+                (format!("path/{}/{class}", route.short()), format!("{class} held by {}", route.short()))
+            }
+            Target::TraceRow(index) => {
+                let report = &self.traces.as_ref()?.report;
+                let finding = FindingKey::Detector(report.detectors.get(index.0)?.id);
+                // The first row is the detector's finding.
+                let row = if index.1 > 0 { format!("/{}", report.row(index)?.location) } else { String::new() };
+                (format!("{finding}{row}"), report.sentence(index).plain())
+            }
+            Target::Moment(Moment::Frame(at)) => {
+                let frame = self.traces.as_ref()?.report.frames.get(at)?;
+                (format!("trace/frame/{}", frame.start_ns), format!("a frame of {}", duration_of_ms(frame.total_ms)))
+            }
+            Target::Moment(Moment::Startup(at)) => {
+                let startup = self.traces.as_ref()?.report.startups.get(at)?;
+                (format!("trace/launch/{}", startup.start_ns), startup.took())
+            }
             Target::Group(group) => return self.topic_of_group(group),
             _ => return None,
         };
         self.topic_under(key, about, target)
+    }
+
+    pub fn topic_of_frame(&self, thread: usize, frame: usize) -> Option<Topic> {
+        let thread = self.anr()?.all.get(thread)?;
+        let frame = thread.stack.get(frame)?.frame.brief();
+        let key = format!("frame/{}/{frame}", self.key_of_thread(thread)?);
+        self.topic_under(key, format!("{frame} on {}", thread.name), &thread.target())
+    }
+
+    /// It is kept with the evidence that led there.
+    pub fn topic_of_line(&self, path: &str, line: usize, origin: Origin) -> Option<Topic> {
+        let evidence = match origin {
+            Origin::Report | Origin::Groups => Target::Nothing,
+            Origin::Traces => Target::Timeline,
+            Origin::Heap => Target::Class(0),
+        };
+        self.topic_under(format!("line/{path}:{line}"), format!("{path}:{line}"), &evidence)
+    }
+
+    /// Its value is no part of it: a dump's strings stay out of the ticket.
+    pub fn topic_of_object(&self, id: u64, class: &str) -> Option<Topic> {
+        let about = format!("{} {id:#x}", names::short_class(class));
+        self.topic_under(format!("object/{id:#x}/{class}"), about, &Target::Class(0))
+    }
+
+    pub fn topic_of_traced_thread(&self, name: &str) -> Option<Topic> {
+        self.topic_under(format!("trace/thread/{name}"), format!("thread {name} in the trace"), &Target::Timeline)
+    }
+
+    pub fn topic_of_query(&self, sql: &str) -> Option<Topic> {
+        self.topic_under(format!("trace/query/{sql}"), sql.to_owned(), &Target::Timeline)
+    }
+
+    fn key_of_thread(&self, thread: &ThreadView) -> Option<String> {
+        let report = self.anr()?;
+        let tid = thread.tid.or(thread.sys_tid).unwrap_or(0);
+        Some(format!("{}/{}/{tid}/{}", report.entry, report.pid.unwrap_or(0), thread.name))
     }
 
     pub fn topic_of_finding(&self, finding: &Finding) -> Option<Topic> {
@@ -122,7 +180,7 @@ impl Investigation {
         let dumps = self.heap.iter().flat_map(|heap| heap.snapshots.iter().rev()).map(|dump| Path::new(&dump.path));
         let traces = self.traces.iter().flat_map(|traces| &traces.paths).map(PathBuf::as_path);
         match target {
-            Target::Class(_) | Target::Suspect(_) => dumps.collect(),
+            Target::Class(_) | Target::Suspect(_) | Target::Path(_) => dumps.collect(),
             Target::TraceRow(_) | Target::Moment(_) | Target::Timeline => traces.collect(),
             _ => report.chain(dumps).chain(traces).collect(),
         }

@@ -38,13 +38,14 @@ impl Line {
         }
     }
 
-    pub fn sentence(&self) -> Prose {
+    /// It has no full stop.
+    pub fn words(&self) -> Prose {
         match self {
             Self::Apps { code, place: Some(place) } if place.stale => {
-                prose!("{code}, in {}{}.", lit(&place.path), place.remarks())
+                prose!("{code}, in {}{}", lit(&place.path), place.remarks())
             }
-            Self::Apps { place: Some(place), .. } => prose!("{}{}.", lit(place.spot()), place.remarks()),
-            Self::Apps { code, place: None } => prose!("{code}."),
+            Self::Apps { place: Some(place), .. } => prose!("{}{}", lit(place.spot()), place.remarks()),
+            Self::Apps { code, place: None } => code.clone(),
             Self::Unknown(why) => why.clone(),
         }
     }

@@ -12,7 +12,7 @@ pub fn parts(summary: Section, answer: &Answer, quoter: &Quoter) -> Vec<Part> {
     let line = Section::new("Line to change");
     let line = match &answer.line {
         Some(Line::Apps { code, place: Some(place) }) => quoter.line_to_change(line, code, place),
-        other => line.paragraphs(other.as_ref().map(Line::sentence)),
+        other => line.paragraphs(other.as_ref().map(Line::words)),
     };
     [summary, line, Section::new("What to try").bullets(answer.advice.clone())].map(Part::open).into()
 }

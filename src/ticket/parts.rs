@@ -98,7 +98,7 @@ impl Draft<'_> {
         parts.push(Part::open(notes(self.investigation.all_notes())));
         if let Some(example) = self.investigation.anr() {
             let section = Section::new("One example").paragraph(ended(&example.verdict.summary));
-            let line = example.line().map(|line| prose!("Line to change: {}", line.sentence()));
+            let line = example.line().map(|line| prose!("Line to change: {}.", line.words()));
             parts.push(Part::folded(section.paragraphs(line).bullets(example.verdict.advice.clone())));
         }
         let others = [Origin::Traces, Origin::Heap];
@@ -226,7 +226,7 @@ fn in_brief(finding: &Finding) -> Prose {
     let mut sentences = vec![ended(&finding.title)];
     if let Some(answer) = &finding.answer {
         let line = answer.line.as_ref().filter(|line| matches!(line, Line::Apps { .. }));
-        sentences.extend(line.map(|line| prose!("Line to change: {}", line.sentence())));
+        sentences.extend(line.map(|line| prose!("Line to change: {}.", line.words())));
         sentences.extend(answer.advice.first().cloned());
     }
     sentences.iter().map(Prose::to_string).collect::<Vec<_>>().join(" ").into()

@@ -35,7 +35,7 @@ actions! {
         NextView "next_view" "view" "Switch to the next view",
         Details "details" "details" "Read all of the selected finding",
         Zoom "zoom" "zoom" "Give the pane the whole screen, or give it back",
-        Mark "mark" "mark" "Mark the finding, group, thread or class for the ticket",
+        Mark "mark" "mark" "Mark the selection for the ticket",
         Annotate "annotate" "note" "Write a note on it",
         Jump "jump" "trace/stack" "Jump between a thread's stack and its place on the timeline",
         Export "export" "ticket" "Preview the ticket for the selected finding or group, then copy or save it",

@@ -5,6 +5,7 @@ mod app;
 mod clipboard;
 mod device;
 mod draw;
+mod fitting;
 mod highlight;
 mod jobs;
 mod keymap;
@@ -20,6 +21,7 @@ mod terminal;
 mod tests;
 mod theme;
 mod timeline;
+mod topics;
 mod update;
 
 use std::io::{self, BufWriter, Stdout};

@@ -26,6 +26,8 @@ pub enum Overlay {
     Prompt(Prompt),
     Page(Page),
     Note(NoteEditor),
+    /// Why no note can be written. It swallows the words that were meant for the note, which would run as commands.
+    Refusal(Page),
     Ticket(Preview),
     Question(Box<Question>),
 }

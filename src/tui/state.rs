@@ -30,7 +30,7 @@ use crate::investigation::offers::Offer;
 use crate::investigation::trust::Program;
 use crate::investigation::{Investigation, Request};
 use crate::report::anr::{AnrReport, FrameView, ThreadView};
-use crate::report::finding::Finding;
+use crate::report::finding::{Finding, Origin};
 use crate::report::group::GroupView;
 use crate::report::trace::query::QueryReport;
 use crate::source::{Blame, Place};
@@ -54,6 +54,8 @@ pub struct Position {
     pub focus: Pane,
     pub cursors: HashMap<Pane, Cursor>,
     pub subject: Subject,
+    /// The evidence whose findings the selected one was chosen among.
+    pub findings_of: Option<Origin>,
 }
 
 /// What the panes of a view are all about.
@@ -214,17 +216,6 @@ impl State {
     pub fn refresh_findings(&mut self) {
         self.findings = self.investigation.findings();
         self.generation += 1;
-    }
-
-    /// What a note on this row would be about.
-    pub fn topic(&self, pane: Pane, row: usize) -> Option<Topic> {
-        match pane {
-            Pane::Findings => self.investigation.topic_of_finding(self.findings.get(row)?),
-            Pane::Threads | Pane::Chain | Pane::Classes | Pane::Groups => {
-                self.investigation.topic(&self.listings.get(&pane)?.table.rows.get(row)?.target)
-            }
-            _ => None,
-        }
     }
 
     pub fn finding(&self) -> Option<&Finding> {

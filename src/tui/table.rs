@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use fuzzy_matcher::FuzzyMatcher;
 use fuzzy_matcher::skim::SkimMatcherV2;
 
-use super::styled::Styled;
+use super::styled::{Styled, Weight};
 use crate::report::finding::Target;
 
 #[derive(Default)]
@@ -22,6 +22,10 @@ pub struct Table {
     /// A filter hides rows. A search leaves them, because their order is the content.
     pub is_searched: bool,
     pub always_wraps: bool,
+    /// Then a row's further lines are indented by this.
+    pub hang: usize,
+    /// Its rows are cut at the edge, and never shortened inside.
+    pub is_code: bool,
 }
 
 #[derive(Clone, Default)]
@@ -54,6 +58,10 @@ pub struct Row {
     pub is_caption: bool,
     /// It keeps its index, which cursors count by.
     pub is_hidden: bool,
+    /// It is listed after the others, and keeps its index too.
+    pub is_last: bool,
+    /// In a table that wraps, it has one line until it is selected.
+    pub is_brief: bool,
 }
 
 #[derive(Clone, Default)]
@@ -161,6 +169,7 @@ impl Listing {
         let keeps_all = cursor.filter.is_empty() || self.table.is_searched;
         let is_shown = |&row: &usize| !rows[row].is_hidden && (keeps_all || self.matches(row, &cursor.filter));
         self.order = (0..rows.len()).filter(is_shown).collect();
+        self.order.sort_by_key(|&row| rows[row].is_last);
         if let Some((column, descends)) = cursor.sort {
             let compare = |a: &usize, b: &usize| compare(rows[*a].cells.get(column), rows[*b].cells.get(column));
             self.order.sort_by(|a, b| if descends { compare(b, a) } else { compare(a, b) });
@@ -206,7 +215,7 @@ impl Listing {
 
 fn compare(a: Option<&Cell>, b: Option<&Cell>) -> Ordering {
     fn letters(cell: Option<&Cell>) -> impl Iterator<Item = u8> {
-        let spans = cell.into_iter().flat_map(|cell| &cell.text.0).filter(|span| !span.is_qualifier);
+        let spans = cell.into_iter().flat_map(|cell| &cell.text.0).filter(|span| span.weight != Weight::Qualifier);
         spans.flat_map(|span| span.text.bytes()).map(|byte| byte.to_ascii_lowercase())
     }
     let value = |cell: Option<&Cell>| cell.and_then(|cell| cell.value);

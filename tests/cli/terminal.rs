@@ -83,7 +83,7 @@ fn the_whole_job_on_the_demo_survives_being_killed() {
     pty.shows("holds more MessageActivity").until(|screen, _| !screen.contents().lines().next().unwrap().contains('…'));
     pty.shows("waits 5.62 s for MailStore").press("\r\r\r").shows("┏ 5 Source").shows("▶ 23");
     pty.press("t").shows("┏ 2 Timeline").shows("› indexer").press("t").shows("┏ 4 Stack · indexer");
-    pty.press("1j")
+    pty.press("1/listeners\r\r")
         .shows("▶  9")
         .shows("SyncEvents.kt")
         .press("aUnsubscribe in onDestroy")
@@ -93,8 +93,8 @@ fn the_whole_job_on_the_demo_survives_being_killed() {
 
     std::fs::rename(sandbox.path("evidence/heap-3.hprof"), sandbox.path("evidence/heap-9.hprof")).unwrap();
     let mut pty = start(&sandbox, &["evidence"], &[]);
-    pty.shows("✎● leak").until(|screen, _| !screen.contents().lines().next().unwrap().contains('…'));
-    pty.press("j")
+    pty.shows("✎→ Heap").until(|screen, _| !screen.contents().lines().next().unwrap().contains('…'));
+    pty.press("/listeners\r")
         .shows("Unsubscribe in onDestroy")
         .press("x")
         .shows("[x] Notes")

@@ -283,7 +283,8 @@ impl Hprof {
     }
 }
 
-const WRITTEN_LATE: &str = "Take or copy the dump again; `am dumpheap` returns before its file is complete.";
+const WRITTEN_LATE: &str =
+    "Take or copy the dump again. Before Android 10, `am dumpheap` returns while its file is still being written.";
 
 fn damaged(cause: String) -> Error {
     Error::new(cause, "Take the dump again. If a tool shrank or cropped it, restore it with that tool first.")

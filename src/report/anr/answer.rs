@@ -20,7 +20,7 @@ impl AnrReport {
     pub fn line(&self) -> Option<Line> {
         let Some(named) = self.frame_to_change() else {
             let site = self.verdict.frames.first()?.frame.in_words();
-            return Some(Line::Unknown(prose!("No frame of the app led there. It stands in {site}.")));
+            return Some(Line::Unknown(prose!("None on the stack: no frame of the app leads to {site}")));
         };
         Some(self.view_of(named).line())
     }

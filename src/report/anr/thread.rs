@@ -178,8 +178,8 @@ impl ThreadView {
         }
     }
 
-    /// The notes printed under a frame, as ART words them.
-    pub fn notes_under(&self, frame: usize) -> impl Iterator<Item = String> {
+    /// The notes printed under a frame, as ART words them: the lock, and then its holder if that is another thread.
+    pub fn notes_under(&self, frame: usize) -> impl Iterator<Item = (String, String)> {
         self.notes.iter().filter(move |note| note.frame == Some(frame)).filter_map(|note| {
             let monitor = note.monitor.as_ref()?;
             let class = monitor
@@ -189,7 +189,7 @@ impl ThreadView {
                 .map(|class| format!(" ({class})"))
                 .unwrap_or_default();
             let owner = note.owner.map(|tid| format!(" held by thread {tid}")).unwrap_or_default();
-            Some(format!("- {} <{}>{class}{owner}", note.verb.words(), monitor.id))
+            Some((format!("- {} <{}>{class}", note.verb.words(), monitor.id), owner))
         })
     }
 
@@ -200,7 +200,7 @@ impl ThreadView {
                 self.stack[at].frame,
                 if self.stack[at].is_inlined() { " [inlined]" } else { "" }
             ))
-            .chain(self.notes_under(at))
+            .chain(self.notes_under(at).map(|(lock, holder)| lock + &holder))
         };
         frames.flat_map(lines).collect()
     }

@@ -17,15 +17,15 @@ impl SuspectView {
         let held = &self.held;
         let Some(holder) = &held.holder else {
             let root = &held.route.steps[0].reference;
-            return Some(Line::Unknown(prose!("No field of the app is on the path. A {root} holds it.")));
+            return Some(Line::Unknown(prose!("None on the path: a {root} holds it")));
         };
         let name = lit(holder.short());
         Some(match (holder.owner(), holder) {
             (Owner::App, _) => Line::of_the_app(name, held.place.as_ref()),
             _ if held.place.is_some() => Line::of_the_app(name, held.place.as_ref()),
-            (_, Holder::Threads { .. }) => Line::Unknown(prose!("The dump does not say who starts {name}.")),
-            (Owner::Library, _) => Line::Unknown(prose!("The holder, {name}, is a library's.")),
-            (Owner::Platform, _) => Line::Unknown(prose!("The holder, {name}, is the platform's.")),
+            (_, Holder::Threads { .. }) => Line::Unknown(prose!("Not known: the dump does not say who starts {name}")),
+            (Owner::Library, _) => Line::Unknown(prose!("None on the path: the holder, {name}, is a library's")),
+            (Owner::Platform, _) => Line::Unknown(prose!("None on the path: the holder, {name}, is the platform's")),
         })
     }
 

@@ -19,9 +19,9 @@ impl FeltView {
         let last = self.chain.iter().rfind(|step| step.process.is_none())?;
         Some(Line::Unknown(match last.slices.last() {
             Some(slice) => {
-                prose!("The trace names none of the app's code here. The innermost section is {}.", title(slice))
+                prose!("Not known: the innermost section, {}, names none of the app's code", title(slice))
             }
-            None => "The trace names none of the app's code here.".into(),
+            None => "Not known: no section was open".into(),
         }))
     }
 

@@ -7,6 +7,7 @@ use crate::base::files::last_part;
 use crate::code::names;
 use crate::heap::explore::list::Selection;
 use crate::heap::graph::TOP;
+use crate::heap::leaks::reference::Holder;
 use crate::source::Revision;
 use crate::tui::action::Action;
 use crate::tui::overlay::Overlay;
@@ -73,7 +74,7 @@ fn breadcrumb(state: &State) -> Vec<String> {
         View::Start | View::Device => [None, None],
         View::Heap => [
             state.class().map(|class| names::short_class(&class.class_name)),
-            state.here.subject.holder.as_ref().map(|holder| names::simple(&holder.short()).to_owned()),
+            state.here.subject.holder.as_ref().map(Holder::short),
         ],
         View::Objects => {
             let owner = match (&state.here.subject.selection, &state.investigation.leaks) {
@@ -90,7 +91,10 @@ fn breadcrumb(state: &State) -> Vec<String> {
         }
     };
     let source = state.here.subject.source.as_ref().filter(|_| state.here.view.panes().contains(&Pane::Source));
-    let file = source.map(|place| last_part(&place.spot()).to_owned());
+    let file = source.map(|place| match place.sure_line() {
+        Some(_) => last_part(&place.spot()).to_owned(),
+        None => last_part(&place.path).to_owned(),
+    });
     crumbs.into_iter().chain([file]).flatten().collect()
 }
 
@@ -118,6 +122,7 @@ fn overlay_hints(state: &State, overlay: &Overlay) -> Vec<(String, &'static str)
         Overlay::Menu(_) => fixed(&[("type", "to narrow"), ("up down", "move"), ("enter", "choose"), ("esc", "close")]),
         Overlay::Prompt(_) => Vec::new(),
         Overlay::Question(_) => fixed(&[("y", "run it"), ("n", "never"), ("esc", "not now")]),
+        Overlay::Refusal(_) => fixed(&[("esc", "close")]),
         Overlay::Note(_) => fixed(&[("type", "and it is saved"), ("esc", "done")]),
         Overlay::Ticket(_) => {
             let words = [
@@ -156,7 +161,8 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
             state.investigation.joins.trace.is_some() && matches!(state.here.view, View::Freeze | View::Trace),
         ),
         (Action::Instances, pane == Pane::Findings && state.here.view == View::Heap),
-        (Action::Annotate, matches!(pane, Pane::Findings | Pane::Threads | Pane::Chain | Pane::Classes | Pane::Groups)),
+        (Action::Annotate, !state.investigation.is_empty()),
+        (Action::Export, !state.investigation.is_empty()),
         (Action::ExportAll, state.here.view == View::Groups),
         (Action::NextView, View::available(state).len() > 1),
         (
@@ -171,8 +177,8 @@ fn pane_hints(state: &State) -> Vec<(String, &'static str)> {
         (Action::PickCommit, pane == Pane::Source && state.investigation.has_history()),
         (Action::PickProcess, (has_choices && state.here.view == View::Freeze) || state.here.view == View::Trace),
     ];
-    let skipped = if state.here.view == View::Start { 3 } else { 0 };
-    let always = [Action::NextPane, Action::Export, Action::Zoom, Action::Palette, Action::Help, Action::Quit];
+    let skipped = if state.here.view == View::Start { 2 } else { 0 };
+    let always = [Action::NextPane, Action::Zoom, Action::Palette, Action::Help, Action::Quit];
     let actions = pane
         .actions()
         .iter()

@@ -30,7 +30,7 @@ impl Canvas<'_> {
         match overlay {
             Overlay::Menu(menu) => self.menu(menu),
             Overlay::Prompt(prompt) => self.prompt(prompt, footer),
-            Overlay::Page(page) => self.page(page),
+            Overlay::Page(page) | Overlay::Refusal(page) => self.page(page),
             Overlay::Note(editor) => self.note(editor),
             Overlay::Question(question) => self.page(&question.page),
             Overlay::Ticket(preview) => self.ticket(preview),

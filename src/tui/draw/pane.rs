@@ -6,10 +6,12 @@ use ratatui::widgets::{Block, Borders, Widget};
 use super::{Canvas, timeline};
 use crate::tui::action::Action;
 use crate::tui::layout::{self, GUTTER, Grid};
-use crate::tui::panes::{Pane, findings, source};
+use crate::tui::panes::card::Card;
+use crate::tui::panes::{Pane, source};
 use crate::tui::styled::{Styled, styled};
 use crate::tui::table::{Cursor, Listing};
 use crate::tui::theme::Role;
+use crate::tui::topics;
 
 impl Canvas<'_> {
     pub(super) fn pane(&mut self, pane: Pane, area: Rect) {
@@ -30,19 +32,16 @@ impl Canvas<'_> {
             return self.timeline(traces, layout::inside(area), is_focused);
         }
         let [header, rows, details] = layout::parts(state, pane, area);
-        self.frame(
-            area,
-            is_focused,
-            title,
-            [styled(Role::Warning, &listing.table.footer), count(listing, cursor, rows.height)],
-        );
+        let grid = Grid::new(state, pane, listing, rows.width);
+        let is_all_shown = grid.height(usize::from(rows.height) + 1) <= rows.height.into();
+        let notes = [styled(Role::Warning, &listing.table.footer), count(listing, cursor, is_all_shown)];
+        self.frame(area, is_focused, title, notes);
         if listing.order.is_empty() {
             let reason =
                 if listing.table.rows.is_empty() { &listing.table.empty } else { "Nothing matches the filter." };
             let inside = layout::inside(area).inner(Margin::new(1, 0));
             return self.lines(inside, &styled(Role::Text, reason).wrap(inside.width.into(), 0));
         }
-        let grid = Grid::new(state, pane, listing, rows.width);
         self.line(header, 0, &column_titles(&grid, listing, cursor));
         self.rows(pane, &grid, rows);
         match state.object().and_then(|view| view.picture.as_ref()) {
@@ -51,7 +50,8 @@ impl Canvas<'_> {
                 let area = details.inner(Margin::new(1, 0));
                 self.lines(area, &source::notes(state, area.width));
             }
-            _ => self.details(details, details.x > rows.x),
+            _ if pane == Pane::Findings => self.card(details, details.x > rows.x),
+            _ => {}
         }
     }
 
@@ -62,7 +62,7 @@ impl Canvas<'_> {
         let shown = state.shown_line().filter(|_| pane == Pane::Source);
         let line_of_frame = shown.as_ref().and_then(|shown| shown.line);
         let mut previous = None;
-        for (y, (row, line)) in grid.visible(area.height.into()).enumerate() {
+        for (y, (row, line)) in grid.visible(area.height.into()).into_iter().enumerate() {
             let is_first_line = previous.replace(row) != Some(row);
             let is_line_of_frame = line_of_frame == Some(row as u32 + 1);
             let pointer = match is_first_line {
@@ -73,8 +73,8 @@ impl Canvas<'_> {
                 true if row == selected && pane != Pane::Source => styled(Role::Key, '›'),
                 _ => styled(Role::Text, ' '),
             };
-            let note =
-                state.topic(pane, row).filter(|_| is_first_line).and_then(|topic| state.investigation.note(&topic));
+            let topic = topics::of_row(state, pane, row).filter(|_| is_first_line);
+            let note = topic.and_then(|topic| state.investigation.note(&topic));
             let line =
                 pointer.and(Role::Warning, note.map_or(" ", |note| if note.marked { "★" } else { "✎" })).then(line);
             // A whole finding in reverse video would lose the colours that make it readable at a glance.
@@ -94,20 +94,25 @@ impl Canvas<'_> {
         }
     }
 
-    fn details(&mut self, area: Rect, is_beside: bool) {
-        let Some(finding) = self.state.finding().filter(|_| area.height > 1) else { return };
+    fn card(&mut self, area: Rect, is_beside: bool) {
         let rule = Block::new()
-            .borders(if is_beside { Borders::LEFT } else { Borders::TOP })
+            .borders(if is_beside { Borders::LEFT } else { Borders::NONE })
             .border_style(self.style(Role::Border));
         let inside = rule.inner(area).inner(Margin::new(1, 0));
         rule.render(area, self.buffer);
-        let mut lines = findings::details(finding, inside.width.into());
-        if lines.len() > inside.height.into() && inside.height > 0 {
+        let card = Card::of_selected(self.state, Card::room(area.width, is_beside));
+        let is_answer_cut = card.first.len() > inside.height.into();
+        let has_more = card.len() > inside.height.into() && !area.is_empty();
+        self.lines(inside, &card.rows(inside.height.into()));
+        if has_more {
             let key = self.state.settings.keymap.label(Action::Details);
-            let more = lines.split_off(usize::from(inside.height) - 1).len();
-            lines.push(styled(Role::Muted, format!("… {more} more lines, {key} shows them")));
+            let what = if is_answer_cut { "the rest" } else { "all the evidence" };
+            // On the pane's lower border, clear of the count at its right.
+            let foot = Rect { y: area.bottom(), height: 1, width: area.width.saturating_sub(12), ..area };
+            if foot.y < layout::bands(self.state.screen)[1].bottom() {
+                self.label(foot, 0, styled(Role::Key, key).and(Role::Muted, format!(" shows {what}")));
+            }
         }
-        self.lines(inside, &lines);
     }
 }
 
@@ -124,12 +129,13 @@ fn column_titles(grid: &Grid, listing: &Listing, cursor: &Cursor) -> Styled {
 }
 
 /// `/query 12/318` under a filter; else the position, when there is more than fits.
-fn count(listing: &Listing, cursor: &Cursor, height: u16) -> Styled {
-    let total = listing.table.rows.len();
+fn count(listing: &Listing, cursor: &Cursor, is_all_shown: bool) -> Styled {
     if cursor.filter.is_empty() {
-        let position = listing.position(cursor).filter(|_| total > height.into() || cursor.scroll > 0);
+        let total = listing.order.len();
+        let position = listing.position(cursor).filter(|_| !is_all_shown);
         return position.map(|at| styled(Role::Muted, format!("{} of {total}", at + 1))).unwrap_or_default();
     }
+    let total = listing.table.rows.iter().filter(|row| !row.is_hidden).count();
     let matched = if listing.table.is_searched {
         (0..total).filter(|&row| listing.matches(row, &cursor.filter)).count()
     } else {

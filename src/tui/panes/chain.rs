@@ -65,7 +65,7 @@ impl Tree<'_> {
     }
 
     fn thread(&mut self, rail: &str, thread: &ThreadView, role: Role) {
-        let mut line = self.indent(rail).and(role, &thread.name).and(Role::Text, "  ");
+        let mut line = self.indent(rail).kept(role, &thread.name).and(Role::Text, "  ");
         line = line.then(thread.line_to_change().map(|at| frame_text(&thread.stack[at], false)).unwrap_or_default());
         self.rows.push(Row::new(thread.target(), [line]));
     }
@@ -100,7 +100,7 @@ impl Tree<'_> {
             ))
         };
         let start = styled(Role::Text, "waits ").and(Role::Danger, self.join.and_then(measured).unwrap_or_default());
-        start.and(Role::Text, "for ").then((&waiter.wanted_monitor()).into()).and(Role::Text, ", held by")
+        start.and(Role::Text, "for ").then((&waiter.wanted_monitor()).into()).kept(Role::Text, ", held by")
     }
 
     fn chain(&mut self, chain: &ChainView) {

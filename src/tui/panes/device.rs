@@ -1,5 +1,6 @@
 //! The attached app's memory as it changes, and what has been captured from it.
 
+use crate::base::files;
 use crate::base::units::{bytes, signed, sparkline_of_at_least};
 use crate::heap::meminfo::Meminfo;
 use crate::heap::series::change;
@@ -65,9 +66,10 @@ pub fn memory(state: &State, device: &Device) -> Table {
 pub fn captures(state: &State, device: &Device) -> Table {
     let key = |action| state.settings.keymap.label(action);
     let under_way = device.under_way.iter().map(|it| styled(Role::Warning, format!("{}…", it.step)));
+    let folder = &device.live.capture.folder.path;
     let lines = under_way.chain(device.log.iter().rev().cloned());
     Table {
-        subtitle: styled(Role::Text, device.live.capture.folder.path.display()),
+        subtitle: styled(Role::Text, files::with_slashes(folder.strip_prefix(&state.request.root).unwrap_or(folder))),
         empty: format!(
             "{} takes a heap dump: take three, with the same use of the app between them. {} dumps the threads, and {} \
              records a trace. An ANR opens by itself.",

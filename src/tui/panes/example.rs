@@ -2,7 +2,8 @@
 
 use super::threads::frame_text;
 use crate::base::text::counted;
-use crate::report::anr::ThreadView;
+use crate::code::ownership::Owner;
+use crate::report::anr::{FrameView, ThreadView};
 use crate::report::finding::Target;
 use crate::tui::state::{Previewed, State};
 use crate::tui::styled::styled;
@@ -11,7 +12,7 @@ use crate::tui::theme::Role;
 
 /// The pane is small, so it starts just above the line to change.
 const FRAMES_ABOVE: usize = 2;
-/// Of a thread that main waits for, so that main's own are in sight too.
+/// Of a thread that main waits for, so that main's own are in sight too. The app's are never left out.
 const FRAMES_OF_A_HOLDER: usize = 6;
 
 pub fn table(state: &State) -> Table {
@@ -42,5 +43,7 @@ fn stack(thread: &ThreadView, most: usize, target: &Target) -> Vec<Row> {
     let caption =
         styled(Role::Header, &thread.name).and(Role::Text, format!(", {}", thread.doing)).and(Role::Muted, above);
     let frame = |view| Row::new(target.clone(), [styled(Role::Text, "  ").then(frame_text(view, true))]);
-    std::iter::once(Row::caption(caption)).chain(thread.stack.iter().skip(skipped).take(most).map(frame)).collect()
+    let is_shown = |(at, view): &(usize, &FrameView)| *at < most || view.owner == Owner::App;
+    let frames = thread.stack.iter().skip(skipped).enumerate().filter(is_shown).map(|(_, view)| frame(view));
+    std::iter::once(Row::caption(caption)).chain(frames).collect()
 }

@@ -1,25 +1,27 @@
-//! The ranked findings, and the selected one's evidence.
+//! The view's own findings, the most important first, and after them the top one of each other view.
 
-use crate::base::text::Prose;
-use crate::report::answer::Line;
-use crate::report::finding::{Finding, Rank};
+use super::View;
+use crate::base::text::{Prose, counted};
+use crate::report::finding::{Finding, FindingKey, Origin, Rank};
 use crate::tui::state::State;
 use crate::tui::styled::{Styled, styled};
 use crate::tui::table::{Column, Row, Table};
 use crate::tui::theme::Role;
 
+/// A longer sentence gives way to its short title. The chain's pane and `d` have the rest.
+const LONGEST_SENTENCE: usize = 200;
+
 pub fn table(state: &State) -> Table {
-    let row = |finding: &Finding| {
-        let (role, symbol) = match finding.rank {
-            Rank::Answer => (Role::Danger, '●'),
-            Rank::Problem => (Role::Warning, '▲'),
-            Rank::Lead => (Role::Good, '○'),
-            Rank::Context => (Role::Muted, '·'),
-        };
-        Row::new(
-            finding.target.clone(),
-            [styled(role, format!("{symbol} {}", finding.label)), Styled::from(&finding.title)],
-        )
+    let mut others = Vec::new();
+    let mut row = |finding: &Finding| {
+        let Some(view) = other_view(state, finding) else { return own_row(finding) };
+        let is_the_top = !others.contains(&view);
+        others.push(view);
+        // What joins the report to other evidence is about the report too.
+        let is_joined = matches!(finding.key, FindingKey::TraceJoined | FindingKey::HeapJoined);
+        let is_listed = is_the_top || (is_joined && state.here.view == View::Freeze);
+        let cells = [styled(Role::Muted, format!("→ {}", view.name())), Styled::from(short_title(finding))];
+        Row { is_hidden: !is_listed, is_last: true, is_brief: true, ..Row::new(finding.target.clone(), cells) }
     };
     let empty = match state.loading {
         Some(_) => "Reading the evidence…",
@@ -28,26 +30,49 @@ pub fn table(state: &State) -> Table {
     };
     Table {
         columns: vec![Column::text("", 13), Column::wide("")],
-        rows: state.findings.iter().map(row).collect(),
+        rows: state.findings.iter().map(&mut row).collect(),
+        subtitle: doubts(state),
         always_wraps: true,
         ..Table::because(empty)
     }
 }
 
-pub fn details(finding: &Finding, width: usize) -> Vec<Styled> {
-    let mut lines = Vec::new();
-    let note = finding.note.iter().flat_map(|note| note.lines()).map(Prose::from).collect();
-    let mut all = vec![("Your note", note)];
-    if let Some(answer) = &finding.answer {
-        all.push(("Line to change", answer.line.iter().map(Line::sentence).collect()));
-        all.push(("What to try", answer.advice.clone()));
+/// The view that it belongs to, if that is not the one on screen.
+pub fn other_view(state: &State, finding: &Finding) -> Option<View> {
+    let origin = finding.key.origin().filter(|&origin| Some(origin) != state.here.view.origin())?;
+    Some(match origin {
+        Origin::Report => View::Freeze,
+        Origin::Groups => View::Groups,
+        Origin::Traces => View::Trace,
+        Origin::Heap => View::Heap,
+    })
+}
+
+fn own_row(finding: &Finding) -> Row {
+    let (role, symbol) = match finding.rank {
+        Rank::Answer => (Role::Danger, '●'),
+        Rank::Problem => (Role::Warning, '▲'),
+        Rank::Lead => (Role::Good, '○'),
+        Rank::Context => (Role::Muted, '·'),
+    };
+    let is_long = finding.title.plain().chars().count() > LONGEST_SENTENCE;
+    let title = if is_long { short_title(finding) } else { &finding.title };
+    let cells = [styled(role, format!("{symbol} {}", finding.label)), Styled::from(title)];
+    Row { is_brief: finding.rank > Rank::Problem, ..Row::new(finding.target.clone(), cells) }
+}
+
+fn short_title(finding: &Finding) -> &Prose {
+    finding.answer.as_ref().map_or(&finding.title, |answer| &answer.short_title)
+}
+
+/// A small screen lists only the selected finding, and must still say that there is reason to doubt it.
+fn doubts(state: &State) -> Styled {
+    let is_a_doubt = |finding: &&Finding| {
+        let is_unread = matches!(finding.key, FindingKey::Unread { .. } | FindingKey::UnreadReports);
+        is_unread || (finding.key.is_a_warning() && other_view(state, finding).is_none())
+    };
+    match state.findings.iter().filter(is_a_doubt).count() {
+        0 => Styled::default(),
+        count => styled(Role::Warning, counted(count, "warning")),
     }
-    all.retain(|(_, sentences): &(_, Vec<Prose>)| !sentences.is_empty());
-    for (heading, sentences) in all.iter().chain(&finding.details) {
-        lines.push(styled(Role::Header, heading));
-        lines.extend(
-            sentences.iter().flat_map(|sentence| styled(Role::Muted, "• ").then(sentence.into()).wrap(width, 2)),
-        );
-    }
-    lines
 }

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
+use super::card;
 use crate::anr::group::{Change, Member};
 use crate::anr::triage::Status;
 use crate::code::version::Version;
@@ -15,8 +16,8 @@ use crate::tui::table::{Cell, Column, Row, Table};
 use crate::tui::theme::Role;
 
 const BAR: usize = 8;
-/// Below this the bar's room goes to the names.
-const WIDTH_FOR_A_BAR: u16 = 120;
+/// Below this the room of the bar and the versions goes to the names.
+const WIDE: u16 = 120;
 
 /// What a group must have to be listed: at most one of each kind.
 #[derive(Default)]
@@ -76,7 +77,8 @@ impl Narrowing {
 
 pub fn table(state: &State, report: &GroupReport) -> Table {
     let largest = report.groups.first().map_or(1, |group| group.events.max(1));
-    let bar = if state.screen.width >= WIDTH_FOR_A_BAR { BAR } else { 0 };
+    let is_wide = state.screen.width >= WIDE;
+    let bar = if is_wide { BAR } else { 0 };
     let mut namesakes: HashMap<_, usize> = HashMap::new();
     for group in &report.groups {
         *namesakes.entry((group.cause, &group.at)).or_default() += 1;
@@ -92,7 +94,7 @@ pub fn table(state: &State, report: &GroupReport) -> Table {
             styled(Role::Danger, group.cause.name()).into(),
             name(group, namesakes[&(group.cause, &group.at)] > 1).into(),
             styled(Role::Literal, group.owners.join(" ")).into(),
-            Styled::from(&group.version_list()).into(),
+            if is_wide { Styled::from(&group.version_list()).into() } else { Cell::default() },
         ];
         Row { is_hidden: !state.narrowing.admits(group), ..Row::new(Target::Group(index), cells) }
     };
@@ -184,8 +186,12 @@ pub fn about(state: &State, report: &GroupReport, group: &GroupView) -> Table {
     let target = Target::Group(state.here.subject.group);
     let note = state.investigation.topic(&target).and_then(|topic| state.investigation.note(&topic));
     let mut lines = vec![Styled::from(&group.summary)];
+    let (line, advice) = card::answer_of_the_group(state);
+    // The facts have the line where the checkout does.
+    lines.extend(line.filter(|_| group.place.is_none()).iter().flat_map(|line| card::line_rows(line, usize::MAX)));
+    lines.extend(advice.first().map(|first| styled(Role::Header, "What to try  ").then(first.into())));
     lines.extend(note.into_iter().flat_map(|note| note.text.lines()).map(|line| styled(Role::Warning, line)));
     lines.extend(report.facts_of(group, Links::AsText).iter().map(|fact| styled(Role::Muted, "• ").then(fact.into())));
     let rows = lines.into_iter().map(|line| Row::new(target.clone(), [line])).collect();
-    Table { always_wraps: true, is_searched: true, ..Table::of_lines(rows) }
+    Table { always_wraps: true, hang: 2, is_searched: true, ..Table::of_lines(rows) }
 }

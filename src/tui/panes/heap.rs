@@ -119,8 +119,11 @@ pub fn holders(state: &State) -> Table {
         let sorts_by = if counts.len() > 1 { change(counts[0], path.last().count) } else { path.last().count as i64 };
         let route = Route::of_path(holdings, index);
         let short = route.short();
-        let from_holder = route.holder.and_then(|holder| short.find(&holder.short())).unwrap_or(0);
-        let names = Styled::default().qualified(Role::Literal, &short, &short[from_holder..]);
+        let holder = route.holder.map(|holder| holder.short()).unwrap_or_default();
+        let names = match short.split_once(&holder) {
+            Some((before, after)) => styled(Role::Muted, before).kept(Role::Literal, &holder).and(Role::Literal, after),
+            None => styled(Role::Literal, &short),
+        };
         Row::new(
             Target::Path(index),
             [styled(role, trend(&counts)).valued(sorts_by), size(path.last().retained), names.into()],

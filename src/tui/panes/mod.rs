@@ -1,5 +1,6 @@
 //! The views, their panes, and the rows that each pane shows. Nothing here draws.
 
+pub mod card;
 mod chain;
 mod device;
 mod example;
@@ -18,6 +19,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use super::action::Action;
 use super::state::State;
 use super::table::Table;
+use crate::report::finding::Origin;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum View {
@@ -85,6 +87,17 @@ impl View {
             Self::Start => "Start",
             Self::Heap => "Heap",
             Self::Objects => "Objects",
+        }
+    }
+
+    /// The evidence whose findings are its own.
+    pub fn origin(self) -> Option<Origin> {
+        match self {
+            Self::Freeze => Some(Origin::Report),
+            Self::Groups => Some(Origin::Groups),
+            Self::Trace | Self::Sql => Some(Origin::Traces),
+            Self::Heap | Self::Objects => Some(Origin::Heap),
+            Self::Device | Self::Start => None,
         }
     }
 
@@ -162,7 +175,8 @@ impl Pane {
                 Action::Candidates,
                 Action::SortNext,
             ],
-            Self::Findings | Self::Chain | Self::Waits | Self::ObjectPath => &[Action::Open],
+            Self::Findings => &[Action::Open, Action::Details],
+            Self::Chain | Self::Waits | Self::ObjectPath => &[Action::Open],
             Self::Path => &[Action::Open, Action::Instances, Action::Wrap],
             Self::Holders => &[Action::Open, Action::Instances, Action::Filter, Action::SortNext],
             Self::Objects => &[Action::Open, Action::Find, Action::Bitmaps, Action::Filter, Action::SortNext],
@@ -196,17 +210,17 @@ impl Pane {
         let mut hasher = DefaultHasher::new();
         state.generation.hash(&mut hasher);
         match self {
-            Self::Findings => state.loading.is_some().hash(&mut hasher),
-            Self::Chain | Self::Detectors | Self::Offers => {}
-            Self::Groups => state.screen.width.hash(&mut hasher),
+            Self::Findings => (state.loading.is_some(), state.here.view).hash(&mut hasher),
+            Self::Chain | Self::Detectors => {}
+            Self::Groups | Self::Offers => state.screen.width.hash(&mut hasher),
             Self::Memory | Self::Captures => {
                 (state.device.as_ref().map(|it| it.generation), state.screen.width).hash(&mut hasher)
             }
             Self::Waits => subject.felt.hash(&mut hasher),
             Self::Timeline => subject.viewport.run.hash(&mut hasher),
             Self::Result => (state.console.asked, state.console.result.is_some()).hash(&mut hasher),
-            Self::Members | Self::About => subject.group.hash(&mut hasher),
-            Self::Example => {
+            Self::Members => subject.group.hash(&mut hasher),
+            Self::Example | Self::About => {
                 let is_read = state.previewed.as_ref().is_some_and(|it| it.report.is_some());
                 (subject.group, subject.member, is_read).hash(&mut hasher);
             }

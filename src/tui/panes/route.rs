@@ -41,17 +41,18 @@ pub fn rows(route: &Route, target: impl Fn(&Route, usize) -> Target) -> Vec<Row>
             Verdict::Unknown => Role::Muted,
         };
         let mut line = styled(role, format!("{:<8}", step.verdict))
-            .and(if is_suspect { Role::Warning } else { Role::Muted }, if is_suspect { "! " } else { "  " })
-            .qualified(
-                if is_holder { Role::Danger } else { Role::Text },
-                &step.reference.to_string(),
-                &step.reference.short(),
-            );
+            .and(if is_suspect { Role::Warning } else { Role::Muted }, if is_suspect { "! " } else { "  " });
+        let whole = step.reference.to_string();
+        let short = step.reference.short();
+        let before = whole.strip_suffix(&short).unwrap_or_default();
+        let (kind, package) = before.split_at(before.rfind(' ').map_or(0, |space| space + 1));
+        line = line.and(Role::Muted, kind).qualifier(package);
+        line = if is_holder { line.kept(Role::Danger, short) } else { line.and(Role::Text, short) };
         if let Some(thread) = route.thread.as_ref().filter(|_| at == 0) {
             line = line.and(Role::Muted, ", on ").and(Role::Literal, thread);
         }
         if is_holder {
-            line = line.and(Role::Danger, "  holder");
+            line = line.kept(Role::Danger, "  holder");
         }
         rows.push(Row::new(target(route, at), [line]));
         if at == route.steps.len() - 1 || (at > 0 && step.kind.is_some()) {

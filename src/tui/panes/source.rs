@@ -2,7 +2,6 @@
 
 use std::hash::Hash;
 
-use crate::base::files::last_part;
 use crate::code::ownership::Owner;
 use crate::report::finding::Target;
 use crate::source::short_commit;
@@ -31,8 +30,7 @@ fn lines(state: &State) -> Option<&[Styled]> {
 
 pub fn table(state: &State) -> Table {
     let Some(ShownLine { file, .. }) = state.shown_line() else { return Table::because(why_none(state)) };
-    let name = last_part(&file.path);
-    let subtitle = version(state, &file).qualified(Role::Literal, &file.path, name);
+    let subtitle = version(state, &file).path(Role::Literal, &file.path);
     let Some(lines) = lines(state) else {
         let reason = if let Some(SourceText::Unreadable(error)) = text(state) {
             error.to_string()
@@ -44,7 +42,7 @@ pub fn table(state: &State) -> Table {
     let row = |(line, number): (&Styled, usize)| Row::new(Target::Nothing, [styled(Role::Muted, number), line.clone()]);
     let columns = vec![Column::number(""), Column::wide("")];
     let rows = lines.iter().zip(1..).map(row).collect();
-    Table { columns, rows, subtitle, is_searched: true, ..Table::because("The file is empty.") }
+    Table { columns, rows, subtitle, is_searched: true, is_code: true, ..Table::because("The file is empty.") }
 }
 
 /// Nothing where the working tree is the only version there is.

@@ -24,8 +24,9 @@ pub fn table(state: &State) -> Table {
         Row::new(Target::Phone(index), [styled(Role::Good, "phone"), styled(Role::Literal, phone.label()), about])
     };
     let phones = state.phones.iter().enumerate().map(phone);
+    let name_width = (usize::from(state.screen.width) * 2 / 5).min(56);
     Table {
-        columns: vec![Column::text("", 8), Column::text("", 56), Column::wide("")],
+        columns: vec![Column::text("", 8), Column::text("", name_width), Column::wide("")],
         rows: phones.chain(state.offers.iter().enumerate().map(row)).collect(),
         footer: format!(
             "or paste a report here, or press {} to name a file",

@@ -28,7 +28,7 @@ pub fn table(state: &State, report: &AnrReport) -> Table {
     let hidden = report.all.len() - threads.len();
     let key = state.settings.keymap.label(Action::ShowIdle);
     let mut columns =
-        vec![Column::text("Thread", 16), Column::number("Tid"), Column::text("Is", 10), Column::wide("At")];
+        vec![Column::text("Thread", 32), Column::number("Tid"), Column::text("Is", 10), Column::wide("At")];
     if threads.iter().any(|thread| thread.cpu_ms.is_some()) {
         columns.push(Column::number("CPU"));
     }
@@ -64,7 +64,8 @@ fn row(thread: &ThreadView, columns: usize) -> Row {
     let tid = styled(Role::Muted, thread.tid.map(|tid| tid.to_string()).unwrap_or_default())
         .valued(thread.tid.unwrap_or(u32::MAX));
     let cpu = styled(Role::Muted, thread.cpu_time()).valued(thread.cpu_ms.unwrap_or(0));
-    let cells = [styled(Role::Text, &thread.name).into(), tid, styled(role, word).into(), at.into(), cpu];
+    let cells =
+        [Styled::default().thread(Role::Text, &thread.name).into(), tid, styled(role, word).into(), at.into(), cpu];
     Row::new(thread.target(), cells.into_iter().take(columns))
 }
 
@@ -79,7 +80,9 @@ pub fn stack(state: &State) -> Table {
         ));
         let alternatives = retraced(view).into_iter().flat_map(|retraced| &retraced.alternatives);
         rows.extend(alternatives.map(|other| Row::caption(styled(Role::Warning, format!("    or {other}")))));
-        rows.extend(thread.notes_under(at).map(|note| Row::caption(styled(Role::Warning, format!("    {note}")))));
+        let note =
+            |(lock, holder)| Row::caption(styled(Role::Warning, format!("    {lock}")).kept(Role::Warning, holder));
+        rows.extend(thread.notes_under(at).map(note));
     }
     let process = thread.process.as_ref().map(|process| format!(" in {process}")).unwrap_or_default();
     Table {
@@ -112,8 +115,10 @@ pub fn frame_text(view: &FrameView, with_package: bool) -> Styled {
     };
     match &view.frame {
         Frame::Java(frame) if with_package => {
-            let name = Styled::default().qualified(role, &frame.symbol, names::short_member(&frame.symbol));
-            name.and(Role::Muted, format!("({})", frame.location()))
+            let member = names::short_member(&frame.symbol);
+            let package = &frame.symbol[..frame.symbol.len() - member.len()];
+            let location = format!("({})", frame.location());
+            Styled::default().qualifier(package).member(role, member, &location).and(Role::Muted, location)
         }
         Frame::Native(frame) if with_package => {
             let address =
@@ -121,9 +126,13 @@ pub fn frame_text(view: &FrameView, with_package: bool) -> Styled {
             let location = frame.location().map(|location| format!("({location})")).unwrap_or_default();
             let guess = if view.frame.symbolicated().is_some_and(|it| it.is_guess) { " a guess" } else { "" };
             styled(role, frame.name().unwrap_or("???"))
-                .and(Role::Muted, format!("{location} [{}{address}]", frame.library()))
-                .and(Role::Warning, guess)
+                .kept(Role::Muted, format!("{location} [{}{address}]", frame.library()))
+                .kept(Role::Warning, guess)
         }
-        frame => styled(role, frame.brief()),
+        frame => {
+            let brief = frame.brief();
+            let (name, location) = brief.split_at(brief.rfind('(').unwrap_or(brief.len()));
+            Styled::default().member(role, name, location).and(role, location)
+        }
     }
 }

@@ -67,9 +67,14 @@ pub fn rows(traces: &Traces) -> Table {
 /// Each thread under the one that waits for it.
 pub fn waits(traces: &Traces, felt: usize) -> Table {
     let lines = traces.report.findings.get(felt).map(FeltView::drawing).unwrap_or_default();
-    let row = |(step, line): (usize, &Prose)| Row::new(Target::Moment(Moment::Step(felt, step)), [Styled::from(line)]);
+    let row = |(step, line): (usize, &Prose)| Row {
+        is_brief: true,
+        ..Row::new(Target::Moment(Moment::Step(felt, step)), [Styled::from(line)])
+    };
     Table {
         empty: "This finding follows no thread's wait.".to_owned(),
+        always_wraps: true,
+        hang: 4,
         ..Table::of_lines(lines.iter().enumerate().map(row).collect())
     }
 }

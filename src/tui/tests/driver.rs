@@ -8,11 +8,17 @@ use ratatui::layout::Rect;
 use tempfile::TempDir;
 use unicode_width::UnicodeWidthStr;
 
+use crate::device::{Attached, Phone, ProcessName, Saved};
+use crate::heap::meminfo::{self, Meminfo};
+use crate::input::Kind;
 use crate::investigation::Request;
+use crate::investigation::live::{Attachment, Live, LiveNews, Take, Taken};
+use crate::investigation::offers::{Offer, Origin};
 use crate::tui::app::App;
 use crate::tui::keymap::Key;
 use crate::tui::panes::View;
-use crate::tui::update::Effect;
+use crate::tui::update::device::DeviceMessage;
+use crate::tui::update::{self, Effect, Message};
 use crate::tui::{Keymap, Settings, Theme, draw};
 
 pub struct Driver {
@@ -51,6 +57,51 @@ impl Driver {
         self.app.state.refresh_findings();
         // Any event builds the tables again.
         self.resize(self.app.state.screen.width, self.app.state.screen.height)
+    }
+
+    /// The start screen, with the demo's checkout.
+    pub fn empty(width: u16, height: u16) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        crate::demo::refresh(folder.path()).unwrap();
+        let mut driver = Self::start(folder, &[], width, height);
+        // What is nearby depends on the folder that the tests run in.
+        let demo = driver.app.state.offers.pop().unwrap();
+        let name = "bugreports/anr-2026-03-09.txt".into();
+        let nearby = Offer { origin: Origin::Nearby, name, about: "an ANR report".into(), opens: None };
+        driver.app.receive(Message::Offers(vec![nearby, demo]));
+        driver
+    }
+
+    /// A phone whose app has grown for two minutes, and which has sent the demo's dumps. No adb is run.
+    pub fn with_a_phone(width: u16, height: u16) -> Self {
+        let mut driver = Self::empty(width, height);
+        let attached = Attached { serial: "emulator-5554".into(), state: "device".into(), model: Some("Heron".into()) };
+        let app = ProcessName::new("com.example.plume").unwrap();
+        let live =
+            Live::new(&driver.app.state.request, Phone::for_a_picture(attached, "20260309-084127"), app).unwrap();
+        // The effect is dropped, since it would start to watch the phone.
+        let attached = DeviceMessage::Attached(String::new(), Ok(Attachment::Live(live.into())));
+        update::message(&mut driver.app.state, Message::Device(attached));
+        let first = meminfo::parse(crate::demo::text("evidence/meminfo.txt")).remove(0);
+        for second in 0..120 {
+            let grown = |kib: Option<u64>, by: u64| kib.map(|kib| kib + by);
+            let [java, native] = [second / 10 * 140 + second % 10 * 30, second / 10 * 1_500];
+            let reading = Meminfo {
+                java_heap_kb: grown(first.java_heap_kb, java),
+                native_heap_kb: grown(first.native_heap_kb, native),
+                total_pss_kb: grown(first.total_pss_kb, java + native),
+                ..first.clone()
+            };
+            driver.app.receive(Message::Device(DeviceMessage::News(LiveNews::Memory(Some(reading)))));
+        }
+        for number in 1..=3 {
+            let path = driver.folder.path().join(format!("evidence/heap-{number}.hprof"));
+            let taken = Taken { files: vec![Saved { path, kind: Kind::Heap }], starts_a_series: false };
+            driver.app.receive(Message::Device(DeviceMessage::Taken(Take::HeapDump, Ok(taken))));
+            driver.finish_jobs();
+        }
+        driver.view(View::Device);
+        driver
     }
 
     pub fn open(paths: &[PathBuf], width: u16, height: u16) -> Self {

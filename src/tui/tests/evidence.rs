@@ -61,7 +61,7 @@ fn a_series_that_grew_one_dump_at_a_time_is_the_series_that_was_opened_whole() {
 #[test]
 fn an_added_trace_or_dump_leaves_the_thread_the_finding_and_the_timeline_where_they_were() {
     let mut demo = demo_with(&["evidence/anr.txt", "evidence/run-1.perfetto-trace"], |_| {});
-    demo.press("1 j j 2 + l").view(View::Freeze).press("3 j 4 j");
+    demo.view(View::Trace).press("2 + l").view(View::Freeze).press("3 j 4 j");
     let place = |demo: &Driver| {
         let state = &demo.app.state;
         (state.here.view, state.here.focus, state.here.subject.clone(), state.finding().unwrap().key.clone())
@@ -86,7 +86,7 @@ fn an_added_mapping_retraces_what_is_open_and_an_added_report_is_opened() {
 #[test]
 fn an_added_file_that_cannot_be_read_is_set_aside_and_the_rest_stays() {
     let mut demo = demo_with(&DUMPS, |_| {});
-    add(&mut demo, "cut.hprof", &crate::demo::heap_dump(3)[..900]).shows(&["over 3 dumps"]);
+    add(&mut demo, "cut.hprof", &crate::demo::heap_dump(3)[..900]).shows(&["(2 → 14)"]);
     let problems = &demo.app.state.investigation.problems;
     assert!(matches!(problems.as_slice(), [only] if only.to_string().contains("cut.hprof: it is cut short")));
 }
@@ -112,8 +112,8 @@ fn notes_of_version_1_stay_on_their_findings_whatever_those_are_called() {
     let expected = [
         "verdict/1/8120: note 1",
         "leak/SyncEvents.listeners/MessageActivity: note 2",
-        "join/trace: note 3",
         "trace/anr_risk: note 4",
+        "join/trace: note 3",
         "leak/Contacts.cache/Contact: note 6",
         "leak/Outbox.queued/Message: note 7",
         "trace/monitor_contention: note 8",

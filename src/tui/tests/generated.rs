@@ -24,15 +24,17 @@ fn is_up_to_date(file: &str, contents: &str) {
 fn the_screenshots_are_of_todays_workbench() {
     for (name, keys) in [
         ("anr", "g"),
-        ("heap", "j"),
-        ("timeline", "/ s t a l l e d enter esc enter"),
-        ("ticket", "x j j j"),
+        ("heap", "/ l i s t e n e r s enter enter"),
+        ("timeline", "v v"),
+        ("ticket", "x"),
         ("group", "V enter 2"),
+        ("device", "2"),
     ] {
         let mut demo = match name {
             "group" => Driver::demo_folder("field", 170, 44),
-            "timeline" => Driver::demo(150, 52),
-            _ => Driver::demo(150, 44),
+            "timeline" => Driver::demo(160, 52),
+            "device" => Driver::with_a_phone(160, 22),
+            _ => Driver::demo(160, 44),
         };
         demo.app.state.settings.theme = Theme::load("dark", true).unwrap();
         demo.press(keys);

@@ -31,7 +31,7 @@ fn at_80_by_24_each_row_has_its_own_name_and_the_stack_follows_the_selection() {
     demo.shows(&["4 Stack", "(Settings.kt:31)"])
         .press("j")
         .shows(&["indexer", "(SearchIndex.kt:23)"])
-        .lacks("Settings.kt");
+        .lacks("Settings.read(");
     demo.press("5").shows(&["5 About the group", "42.1% of 4.1.2 (412)"]);
 }
 
@@ -116,6 +116,8 @@ fn an_earlier_note_moves_into_the_triage_file_when_it_is_edited_and_not_before()
 fn a_note_of_version_1_stays_on_the_group_of_its_size() {
     let demo = with_an_earlier_note("finding/7 of 28 ANRs: words that have since changed");
     let state = &demo.app.state;
-    let has_it = |row| state.topic(Pane::Findings, row).is_some_and(|it| state.investigation.note(&it).is_some());
+    let has_it = |row| {
+        crate::tui::topics::of_row(state, Pane::Findings, row).is_some_and(|it| state.investigation.note(&it).is_some())
+    };
     assert_eq!([0, 1, 2].map(has_it), [false, true, false]);
 }

@@ -6,4 +6,6 @@ mod groups;
 mod screens;
 mod settings;
 mod svg;
+mod topics;
 mod traces;
+mod views;

@@ -15,7 +15,7 @@ pub fn of(buffer: &Buffer) -> String {
     let ground = buffer.content[0].bg;
     let mut svg = format!(
         "<svg xmlns=\"http://www.w3.org/2000/svg\" viewBox=\"0 0 {width} {height}\" width=\"{width}\" height=\"{height}\" xml:space=\"preserve\" \
-         font-family=\"'DejaVu Sans Mono',Menlo,monospace\" font-size=\"14.95\">\n<rect width=\"100%\" height=\"100%\" rx=\"8\" fill=\"{ground}\"/>\n"
+         font-family=\"'DejaVu Sans Mono',Menlo,monospace\" font-size=\"14.95\">\n<style>text {{ white-space: pre }}</style>\n<rect width=\"100%\" height=\"100%\" rx=\"8\" fill=\"{ground}\"/>\n"
     );
     for (row, cells) in buffer.content.chunks(buffer.area.width.into()).enumerate() {
         let mut x = MARGIN;

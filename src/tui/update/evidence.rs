@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use super::navigate::{follow, select_class_and_path, show};
-use super::{Effect, device, lists};
+use super::navigate::{select_class_and_path, show, show_the_answer};
+use super::{Effect, device};
 use crate::base::error::Error;
 use crate::heap::explore::list::Selection;
 use crate::heap::holdings::Holdings;
 use crate::investigation::{Request, Traces, Update};
-use crate::report::finding::Target;
+use crate::report::finding::{Origin, Target};
 use crate::report::group::GroupReport;
 use crate::report::heap::HeapReport;
 use crate::tui::highlight::SourceText;
@@ -112,9 +112,7 @@ pub fn take_in(state: &mut State, update: Update) {
     }
     if !state.has_moved {
         state.here.view = View::available(state).first().copied().unwrap_or_default();
-        lists::refresh(state);
-        state.cursor_mut(Pane::Findings).row = 0;
-        return follow(state, Pane::Findings);
+        return show_the_answer(state, None);
     }
     if state.here.view == View::Heap && is_other_heap {
         select_class_and_path(state);
@@ -232,8 +230,5 @@ fn show_other_freeze(state: &mut State) {
         state.here.cursors.remove(pane);
         state.listings.remove(pane);
     }
-    let culprit =
-        state.investigation.anr().and_then(|report| report.culprit()).map(|thread| thread.target()).unwrap_or_default();
-    show(state, &culprit);
-    lists::select(state, Pane::Findings, |target| *target == culprit);
+    show_the_answer(state, Some(Origin::Report));
 }

@@ -6,10 +6,11 @@ use crate::tui::action::Action;
 use crate::tui::layout::{self, Grid};
 use crate::tui::panes::Pane;
 use crate::tui::state::State;
-use crate::tui::table::Listing;
+use crate::tui::table::{Cursor, Listing};
 
 /// Rebuilds the view's tables whose inputs changed, and leaves each selection on a row that is there.
 pub fn refresh(state: &mut State) {
+    turn_to_own_findings(state);
     for &pane in state.here.view.panes() {
         let inputs = pane.inputs(state);
         if state.listings.get(&pane).is_none_or(|listing| listing.built_from != inputs) {
@@ -28,6 +29,20 @@ pub fn refresh(state: &mut State) {
             cursor.row = if pane == Pane::Source { rows.next_back() } else { rows.next() }.unwrap_or(0);
         }
     }
+}
+
+/// Another view's finding does not stay selected above this view's panes.
+fn turn_to_own_findings(state: &mut State) {
+    let origin = state.here.view.origin();
+    if std::mem::replace(&mut state.here.findings_of, origin) == origin {
+        return;
+    }
+    let selected = state.findings.get(state.cursor(Pane::Findings).row);
+    if selected.is_none_or(|finding| finding.key.origin() != origin) {
+        let first = state.findings.iter().position(|finding| finding.key.origin() == origin);
+        state.here.cursors.insert(Pane::Findings, Cursor { row: first.unwrap_or(0), ..Cursor::default() });
+    }
+    state.listings.remove(&Pane::Findings);
 }
 
 /// Selects a row by its target, unless the selected one will do.

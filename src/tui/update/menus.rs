@@ -7,7 +7,7 @@ use crate::source::mark::DiffLine;
 use crate::tui::action::ACTIONS;
 use crate::tui::keymap::KEYMAPS;
 use crate::tui::overlay::{Command, Menu, Overlay, Page};
-use crate::tui::panes::findings;
+use crate::tui::panes::card::Card;
 use crate::tui::state::State;
 use crate::tui::styled::{Styled, styled};
 use crate::tui::theme::{Role, THEMES};
@@ -39,8 +39,8 @@ pub fn palette(state: &State) -> Overlay {
 
 pub fn details(state: &State) -> Option<Overlay> {
     let finding = state.finding()?;
-    let lines =
-        [vec![Styled::from(&finding.title), Styled::default()], findings::details(finding, usize::MAX / 2)].concat();
+    let card = Card::of(state, finding, usize::MAX / 2, usize::MAX);
+    let lines = [vec![Styled::from(&finding.title), Styled::default()], card.rows(usize::MAX)].concat();
     Some(Page::open(&finding.label, lines, None))
 }
 

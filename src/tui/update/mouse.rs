@@ -43,7 +43,7 @@ pub fn handle(state: &mut State, event: MouseEvent) -> Option<Effect> {
         let column = grid.column_at((point.x - header.x).into())?;
         lists::sort_by(state, pane, column);
     } else if rows.contains(point) {
-        let row = grid.visible(rows.height.into()).nth((point.y - rows.y).into())?.0;
+        let row = grid.visible(rows.height.into()).get(usize::from(point.y - rows.y))?.0;
         if was_focused && row == state.cursor(pane).row {
             return navigate::open(state);
         } else if !listing.table.rows[row].is_caption {

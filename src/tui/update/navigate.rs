@@ -6,9 +6,10 @@ use super::{Effect, device, lists, menus, source};
 use crate::anr::group::Member;
 use crate::anr::scene::Choice;
 use crate::heap::leaks::route::Route;
-use crate::report::finding::Target;
+use crate::report::finding::{Finding, Origin, Target};
 use crate::tui::jobs::Job;
-use crate::tui::panes::{Pane, View};
+use crate::tui::layout;
+use crate::tui::panes::{Pane, View, findings};
 use crate::tui::state::{Position, State};
 
 const LONGEST_HISTORY: usize = 200;
@@ -22,9 +23,32 @@ pub fn select_class_and_path(state: &mut State) {
     lists::select(state, Pane::Holders, |other| *other == Target::Path(path));
 }
 
-/// Makes the other panes show what is selected in this one.
+/// Makes the other panes show what is selected in this one. Another view's finding waits for Enter.
 pub fn follow(state: &mut State, pane: Pane) {
+    if pane == Pane::Findings && is_on_another_views_finding(state) {
+        return;
+    }
     if let Some(target) = state.selected(pane).map(|row| row.target.clone()) {
+        show(state, &target);
+    }
+}
+
+fn is_on_another_views_finding(state: &State) -> bool {
+    state.finding().is_some_and(|finding| findings::other_view(state, finding).is_some())
+}
+
+/// Selects the first finding that is an answer, of this evidence or of any, and shows what it is about.
+pub fn show_the_answer(state: &mut State, origin: Option<Origin>) {
+    let is_an_answer = |finding: &Finding| {
+        let stands_alone = finding.answer.is_some() || matches!(finding.target, Target::Group(_));
+        stands_alone && (origin.is_none() || finding.key.origin() == origin)
+    };
+    let row = state.findings.iter().position(is_an_answer).unwrap_or(0);
+    state.cursor_mut(Pane::Findings).row = row;
+    let origin = state.findings.get(row).and_then(|finding| finding.key.origin());
+    // An answer such as meminfo's has no pane of its own.
+    let mut alike = state.findings.iter().skip(row).filter(|finding| finding.key.origin() == origin);
+    if let Some(target) = alike.find(|finding| finding.target != Target::Nothing).map(|it| it.target.clone()) {
         show(state, &target);
     }
 }
@@ -141,6 +165,11 @@ pub fn open(state: &mut State) -> Option<Effect> {
         return source::edit(state);
     }
     remember(state);
+    if pane == Pane::Findings && is_on_another_views_finding(state) {
+        state.cursor_mut(pane).filter.clear();
+        show(state, &target);
+        return None;
+    }
     if let Some(member) = member_of(state, &target) {
         return Some(open_report(state, member.path.clone(), member.choice()));
     }
@@ -222,7 +251,13 @@ pub fn next_view(state: &mut State) {
     };
     remember(state);
     state.here.view = view;
-    state.here.focus = view.panes()[1];
+    let has_an_answer = matches!(view, View::Freeze | View::Heap | View::Trace);
+    // A small screen shows the answer only while the findings have the focus.
+    let is_small = !layout::has_room_for_all(state.screen);
+    state.here.focus = view.panes()[usize::from(!(has_an_answer && is_small))];
+    if has_an_answer && !state.here.cursors.contains_key(&view.panes()[1]) {
+        return show_the_answer(state, view.origin());
+    }
     lists::refresh(state);
-    follow(state, if view == View::Trace { Pane::Detectors } else { state.here.focus });
+    follow(state, if view == View::Trace { Pane::Detectors } else { view.panes()[1] });
 }

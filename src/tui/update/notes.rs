@@ -7,37 +7,47 @@ use crate::base::error::Result;
 use crate::investigation::notes::merge::{CURSOR, merged, without_cursor};
 use crate::investigation::notes::{Keeper, Notes, Topic};
 use crate::tui::jobs::Job;
-use crate::tui::overlay::{NoteEditor, Overlay};
-use crate::tui::panes::Pane;
+use crate::tui::overlay::{NoteEditor, Overlay, Page};
 use crate::tui::state::{Draft, State};
+use crate::tui::styled::styled;
+use crate::tui::theme::Role;
+use crate::tui::topics;
 
-fn selected_topic(state: &mut State) -> Option<Topic> {
-    let pane = match state.here.focus {
-        Pane::Members | Pane::Example | Pane::About => Pane::Groups,
-        other => other,
-    };
-    let topic = state.topic(pane, state.cursor(pane).row);
+/// Or why there is none.
+fn selected_topic(state: &State) -> Result<Topic, &'static str> {
     // Evidence whose notes could not be read has none in the investigation, and must not be written to.
-    match topic {
-        Some(topic) if state.investigation.notes.contains_key(&topic.keeper) => return Some(topic),
-        Some(_) => {
-            state.complain("This evidence's notes file cannot be read, so it is left as it is. The findings say why.")
-        }
-        None if state.loading.is_some() => state.complain("The evidence is still being read; try again in a moment."),
-        None => state.complain("Marks and notes go on findings, groups, threads and classes."),
+    match topics::of_selection(state) {
+        Some(topic) if state.investigation.notes.contains_key(&topic.keeper) => Ok(topic),
+        Some(_) => Err("This evidence's notes file cannot be read, so it is left as it is. The findings say why."),
+        None if state.loading.is_some() => Err("The evidence is still being read; try again in a moment."),
+        None => Err("Marks and notes are kept with the evidence, and there is none yet."),
     }
-    None
 }
 
 pub fn mark(state: &mut State) -> Option<Effect> {
-    let topic = selected_topic(state)?;
+    let topic = match selected_topic(state) {
+        Ok(topic) => topic,
+        Err(why) => {
+            state.complain(why);
+            return None;
+        }
+    };
     let is_marked = state.investigation.note(&topic).is_some_and(|note| note.marked);
+    // Not every pane has a row on which the star would show.
+    state.tell(format!("{} {}", if is_marked { "Unmarked:" } else { "Marked for the ticket:" }, topic.about));
     Some(Effect::Run(Job::Mark(topic, !is_marked)))
 }
 
 /// Sending the draft as it is brings in what another workbench has written since.
 pub fn annotate(state: &mut State) -> Option<Effect> {
-    let topic = selected_topic(state)?;
+    let topic = match selected_topic(state) {
+        Ok(topic) => topic,
+        Err(why) => {
+            let lines = vec![styled(Role::Danger, why)];
+            state.overlay = Some(Overlay::Refusal(Page { title: "No note".to_owned(), lines, scroll: 0, offer: None }));
+            return None;
+        }
+    };
     if !state.drafts.iter().any(|draft| draft.is_on(&topic)) {
         let base = state.investigation.note(&topic).map(|note| note.text.clone()).unwrap_or_default();
         state.drafts.push(Draft { topic: topic.clone(), text: base.clone(), base, sent: None, failure: None });

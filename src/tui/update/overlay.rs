@@ -22,6 +22,10 @@ pub fn key(state: &mut State, overlay: Overlay, key: KeyEvent) -> Option<Effect>
         Overlay::Menu(menu) => menu_key(state, menu, key),
         Overlay::Prompt(prompt) => prompt_key(state, prompt, key),
         Overlay::Note(editor) => notes::key(state, editor, key),
+        Overlay::Refusal(page) => {
+            state.overlay = (key.code != KeyCode::Esc).then_some(Overlay::Refusal(page));
+            None
+        }
         Overlay::Question(question) => trust::key(state, *question, key),
         Overlay::Ticket(preview) => ticket::preview_key(state, preview, key),
         Overlay::Page(page) => page_action(state, page, state.settings.keymap.action(key.into())),
