@@ -60,11 +60,13 @@ fn setting(origin: Option<Origin>, investigation: &Investigation) -> Option<Pros
                 kind,
             ]
         }
-        Origin::Traces => vec![Some(format!("App: {}", lit(&investigation.traces.as_ref()?.report.process)))],
+        Origin::Traces => vec![Some(format!("Process: {}", lit(&investigation.traces.as_ref()?.report.process)))],
         Origin::Heap => {
             let device = &investigation.leaks.as_ref()?.report.device;
             let level = device.api_level.map(|level| format!("API level: {level}"));
-            vec![stated("App:", &device.package), stated("Device:", &device.manufacturer), level]
+            // An emulator's is `Build.UNKNOWN`.
+            let maker = device.manufacturer.clone().filter(|maker| maker != "unknown");
+            vec![stated("App:", &device.package), stated("Device:", &maker), level]
         }
     };
     let facts: Vec<_> = facts.into_iter().flatten().collect();

@@ -57,6 +57,15 @@ impl Styled {
         Self::of_glyphs(&cut_from_the_left(cut_around_what_is_kept(&glyphs, width), width))
     }
 
+    /// With all its qualifiers dropped.
+    pub fn least_width(&self) -> usize {
+        let width = |span: &Span| match span.weight {
+            Weight::Qualifier => dropped(&span.text, 0).width(),
+            _ => span.text.width(),
+        };
+        self.0.iter().map(width).sum()
+    }
+
     /// For code, which is read by its columns.
     pub fn cut(self, width: usize) -> Self {
         if width == 0 || self.width() <= width { self } else { self.split_at(width - 1).0.and(Role::Muted, "…") }

@@ -4,6 +4,7 @@ use super::{AnrReport, FrameView, ThreadView};
 use crate::anr::verdict::{Cause, NamedFrame};
 use crate::base::text::{Prose, listing, lit, prose};
 use crate::code::ownership::Owner;
+use crate::code::retrace;
 use crate::report::answer::{self, Line};
 
 impl AnrReport {
@@ -22,7 +23,12 @@ impl AnrReport {
             let site = self.verdict.frames.first()?.frame.in_words();
             return Some(Line::Unknown(prose!("None on the stack: no frame of the app leads to {site}")));
         };
-        Some(self.view_of(named).line())
+        let view = self.view_of(named);
+        if view.place.is_none() && view.frame.java().is_some_and(retrace::is_minified) {
+            let frame = view.frame.in_words();
+            return Some(Line::Unknown(prose!("Not known: {frame} is obfuscated, and needs the build's `--mapping`")));
+        }
+        Some(view.line())
     }
 
     /// A pool's thread has another name in every report, so the title names no thread but main.

@@ -21,8 +21,9 @@ impl SuspectView {
         };
         let name = lit(holder.short());
         Some(match (holder.owner(), holder) {
-            (Owner::App, _) => Line::of_the_app(name, held.place.as_ref()),
             _ if held.place.is_some() => Line::of_the_app(name, held.place.as_ref()),
+            // With no file to name, the package says where to look.
+            (Owner::App, _) => Line::of_the_app(lit(holder), None),
             (_, Holder::Threads { .. }) => Line::Unknown(prose!("Not known: the dump does not say who starts {name}")),
             (Owner::Library, _) => Line::Unknown(prose!("None on the path: the holder, {name}, is a library's")),
             (Owner::Platform, _) => Line::Unknown(prose!("None on the path: the holder, {name}, is the platform's")),

@@ -1,5 +1,6 @@
 //! What to try about a chain of waits.
 
+use super::StartupView;
 use super::chain::{StepView, polls, title};
 use crate::base::text::{Prose, lit, prose};
 use crate::trace::slice_names::{composable, is_frame, is_message};
@@ -24,7 +25,10 @@ pub fn on(chain: &[StepView]) -> Vec<Prose> {
         }
         Doing::WaitingFor { thread, .. } => prose!("Do not wait on main: let {} post its result.", lit(thread)),
         Doing::Asleep if polls(&first.step) => prose!("Replace the polling in {work} with a callback."),
-        Doing::Asleep => prose!("Do not sleep or wait on main{}: post the rest of the work for later.", first.inside()),
+        Doing::Asleep => {
+            let place = first.app_code.as_ref().map_or_else(|| first.inside(), |code| format!(" in {}", lit(code)));
+            prose!("Do not sleep or wait on main{place}: post the rest of the work for later.")
+        }
         Doing::Disk(_) | Doing::Kernel(_) => prose!("Move the reads and writes of {work} off main."),
         Doing::Runnable => {
             "Look for what else had the CPUs, and lower the priority of the app's own background threads.".into()
@@ -73,6 +77,33 @@ fn work_advice(step: &StepView) -> Prose {
         None if is_frame(innermost) => "Do less in one frame: in animation callbacks, in layout and in drawing.".into(),
         None => prose!("Move the slow part of {work} off main, or split it over several messages."),
     }
+}
+
+/// Perfetto's names for where a launch's time went, and what shortens that.
+#[rustfmt::skip]
+const LAUNCH_ADVICE: &[(&[&str], &str)] = &[
+    (&["bind_application"], "Start less in Application.onCreate and in content providers: make each SDK lazy, or start it after the first frame."),
+    (&["activity_start", "activity_resume", "activity_restart"], "Keep the Activity's onCreate, onStart and onResume to what the first frame needs, and load the rest afterwards."),
+    (&["inflate"], "Inflate less for the first frame: flatten the layout, and put what is hidden at first behind a ViewStub."),
+    (&["choreographer_do_frame"], "Make the first frame simpler: show a placeholder, and fill it in when the data has come."),
+    (&["verify_class", "open_dex_files_from_oat"], "Add a Baseline Profile and a startup profile, and measure a release build."),
+    (&["binder"], "Make fewer calls to the system on main during the launch, and cache what they return."),
+    (&["io", "D"], "Read preferences, databases and files off main, and only those that the first screen needs."),
+    (&["dlopen"], "Load native libraries on a background thread, or when they are first needed."),
+    (&["monitor_contention", "mutex_contention"], "Keep the threads that start with the app off the locks that main needs."),
+    (&["R", "R+", "art_lock_contention"], "Start fewer threads during the launch, and lower their priority."),
+    (&["userspace_memory_reclaim"], "Allocate less during the launch."),
+];
+
+/// For the two largest parts that the app can shorten, if each is a tenth of the launch.
+pub fn on_a_launch(startup: &StartupView) -> Vec<Prose> {
+    let mut advice = Vec::new();
+    for part in startup.breakdown.iter().filter(|part| part.total_ms >= startup.total_ms / 10.0) {
+        let known = LAUNCH_ADVICE.iter().find(|(reasons, _)| reasons.contains(&part.reason));
+        advice.extend(known.map(|(_, fix)| Prose::from(*fix)).filter(|fix| !advice.contains(fix)));
+    }
+    advice.truncate(2);
+    advice
 }
 
 fn lock_advice(chain: &[StepView]) -> Prose {

@@ -19,7 +19,7 @@ impl FeltView {
         let last = self.chain.iter().rfind(|step| step.process.is_none())?;
         Some(Line::Unknown(match last.slices.last() {
             Some(slice) => {
-                prose!("Not known: the innermost section, {}, names none of the app's code", title(slice))
+                prose!("Not known: the innermost section is {}, and no source was found for it", title(slice))
             }
             None => "Not known: no section was open".into(),
         }))
@@ -30,11 +30,13 @@ impl FeltView {
         let mut wordings: Vec<_> = without_names(first).iter().map(|doing| prose!("{}, {doing}", self.gist)).collect();
         wordings.push(self.gist.clone());
         let mut places = Vec::new();
-        if let Some(Line::Apps { code, .. }) = self.line() {
-            places.push(format!(" in {code}"));
+        match self.line() {
+            Some(ref line @ Line::Apps { ref code, .. }) => {
+                places.push(format!(" in {code}"));
+                places.extend(line.briefly().map(|place| format!(" at {place}")));
+            }
+            _ => places.extend(first.slices.last().map(|slice| format!(" in {}", title(slice)))),
         }
-        places.extend(self.line().and_then(|line| line.briefly()).map(|place| format!(" at {place}")));
-        places.extend(first.slices.last().map(|slice| format!(" in {}", title(slice))));
         answer::title_at(&wordings, &places)
     }
 }

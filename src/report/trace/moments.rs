@@ -131,9 +131,9 @@ impl StartupView {
         (!self.slices.is_empty()).then(|| listing(self.slices.iter().map(slice), self.slices.len()).into())
     }
 
-    /// The slice with the most self time, of those that the checkout has.
+    /// The slice with the most self time, of those that the checkout has and that take a tenth of the launch.
     pub fn heaviest_placed(&self) -> Option<&CodeView> {
-        self.slices.iter().find_map(|slice| slice.code.as_ref())
+        self.slices.iter().filter(|slice| slice.self_ms >= self.total_ms / 10.0).find_map(|slice| slice.code.as_ref())
     }
 
     pub fn spot(&self) -> Spot<'_> {

@@ -236,6 +236,7 @@ impl Telling<'_> {
         felt.evidence.push(startup.milestones());
         felt.evidence
             .extend(startup.heaviest().map(|slices| prose!("Main's slices with the most self time: {slices}.")));
+        felt.advice = advice::on_a_launch(startup);
         felt.heaviest_placed = startup.heaviest_placed().cloned();
         felt
     }

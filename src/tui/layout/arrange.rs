@@ -47,7 +47,7 @@ fn by_importance(state: &State) -> Vec<Pane> {
         (View::Freeze | View::Heap | View::Trace, Pane::Findings) | (_, Pane::Chain | Pane::Waits) if has_source => {
             Some(Pane::Source)
         }
-        (View::Freeze, Pane::Findings) => Some(Pane::Stack),
+        (View::Freeze, Pane::Findings) if state.thread().is_some_and(|it| !it.stack.is_empty()) => Some(Pane::Stack),
         (View::Heap, Pane::Findings) if state.here.subject.path.is_some() => Some(Pane::Path),
         (View::Heap, Pane::Findings) => Some(Pane::Classes),
         (_, Pane::Timeline) => Some(Pane::Detectors),
@@ -129,11 +129,17 @@ fn groups(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
 }
 
 fn trace(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
-    if state.investigation.sources.as_ref().is_none_or(|sources| sources.checkout.is_empty()) {
-        return column(state, &[Pane::Timeline, Pane::Detectors, Pane::Source, Pane::Waits], area);
-    }
     let need = |pane| needed(state, pane, area.width);
-    let for_the_chain = need(Pane::Waits).min(area.height / 4);
+    // With few rows, a pane that only says why it is empty waits for its key.
+    let is_shown = |pane| {
+        let has_rows = state.listings.get(&pane).is_some_and(|listing| !listing.table.rows.is_empty());
+        has_rows || state.here.focus == pane || area.height >= 2 * ENOUGH
+    };
+    if state.investigation.sources.as_ref().is_none_or(|sources| sources.checkout.is_empty()) {
+        let notes = [Pane::Source, Pane::Waits].into_iter().filter(|&pane| is_shown(pane));
+        return column(state, &[Pane::Timeline, Pane::Detectors].into_iter().chain(notes).collect::<Vec<_>>(), area);
+    }
+    let for_the_chain = if is_shown(Pane::Waits) { need(Pane::Waits).min(area.height / 4) } else { 0 };
     let for_the_timeline = need(Pane::Timeline).min((area.height - for_the_chain) * 3 / 5);
     let [timeline, below, chain] =
         Layout::vertical([Length(for_the_timeline), Fill(1), Length(for_the_chain)]).areas(area);

@@ -9,7 +9,6 @@ use crate::tui::state::State;
 use crate::tui::styled::{Styled, styled};
 use crate::tui::theme::Role;
 
-const LINE: &str = "Line to change";
 const ROWS_OF_A_NOTE: usize = 3;
 
 #[derive(Default)]
@@ -88,12 +87,17 @@ pub fn answer_of_the_group(state: &State) -> (Option<Line>, Vec<Prose>) {
 
 /// A path is shortened to one row, and a sentence wraps.
 pub fn line_rows(line: &Line, width: usize) -> Vec<Styled> {
-    let heading = Styled::default().kept(Role::Header, LINE).kept(Role::Text, "  ");
+    let heading = styled(Role::Header, "Line to change  ");
     let Some(place) = line.place().filter(|place| !place.stale) else {
         return heading.then((&line.words()).into()).wrap(width, 2);
     };
-    let path = Styled::default().path(Role::Literal, &place.spot()).fit(width.saturating_sub(heading.width()).max(1));
-    let mut rows = vec![heading.then(path)];
+    let path = Styled::default().path(Role::Literal, &place.spot());
+    let beside = width.saturating_sub(heading.width()).max(1);
+    let mut rows = if path.least_width() <= beside {
+        vec![heading.then(path.fit(beside))]
+    } else {
+        vec![heading, styled(Role::Text, "  ").then(path.fit(width.saturating_sub(2).max(1)))]
+    };
     rows.extend(
         place
             .guess()

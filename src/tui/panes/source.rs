@@ -54,7 +54,7 @@ fn version(state: &State, file: &FileVersion) -> Styled {
         (None, Some(_)) => "working tree",
         (None, None) => return Styled::default(),
     };
-    styled(Role::Good, name).and(Role::Muted, " · ")
+    styled(Role::Good, name).kept(Role::Muted, " · ")
 }
 
 /// What stands under the code: the doubts about its line, and whose line it is.

@@ -115,7 +115,9 @@ pub fn frame_text(view: &FrameView, with_package: bool) -> Styled {
     };
     match &view.frame {
         Frame::Java(frame) if with_package => {
-            let member = names::short_member(&frame.symbol);
+            // An obfuscated class is nothing without its package.
+            let is_obfuscated = names::is_minified(frame.class());
+            let member = if is_obfuscated { &frame.symbol } else { names::short_member(&frame.symbol) };
             let package = &frame.symbol[..frame.symbol.len() - member.len()];
             let location = format!("({})", frame.location());
             Styled::default().qualifier(package).member(role, member, &location).and(Role::Muted, location)

@@ -23,6 +23,20 @@ fn a_stall_opens_with_its_chain_and_a_lane_for_each_thread_in_it() {
 }
 
 #[test]
+fn a_launch_with_no_stall_has_advice_for_its_largest_parts() {
+    scene("cold").shows(&["The cold start took 90 ms", "What to try", "Keep the Activity's onCreate"]);
+}
+
+#[test]
+fn with_no_checkout_a_stall_still_names_the_apps_callback() {
+    let mut trace = TraceBuilder::new();
+    trace.process(500, "androidx.sample.app").slice(500, 0.0..400.0, "performResume:androidx.sample.app.Inbox");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, trace.finish(false)).unwrap();
+    Driver::open(&[file.path().to_owned()], 80, 24).shows(&["Line to change  Inbox.onResume"]);
+}
+
+#[test]
 fn a_stall_in_a_section_opens_on_the_line_that_began_it() {
     scene("chatty").shows(&["465 ms in decodeFeed", "Feed.kt", "parse(feed)"]);
 }

@@ -80,7 +80,8 @@ fn every_report_opens_on_what_happened_the_line_all_the_advice_and_its_code() {
             let card = words_of(&driver, 2);
             let line = answer.line.iter().map(|line| line.words());
             assert!(line.chain(answer.advice.clone()).all(|sentence| card.contains(&squeezed(&sentence))), "{screen}");
-            assert!(screen.contains("4 Stack"), "{screen}");
+            let has_frames = driver.app.state.thread().is_some_and(|thread| !thread.stack.is_empty());
+            assert!(screen.contains("4 Stack") || !has_frames, "{screen}");
         }
     }
 }
@@ -91,6 +92,12 @@ fn each_view_lists_its_own_findings_first_and_enter_leads_to_anothers() {
     demo.view(View::Heap).shows(&["› ● leak", "Remove it from", "→ Freeze"]).lacks("slow work").lacks("▲ stall");
     demo.press("1 G").shows(&["enter opens it in the Trace view", "3 Held by"]);
     demo.press("enter").shows(&["› ▲ stall", "2 Timeline"]).press("esc").shows(&["3 Held by"]);
+}
+
+#[test]
+fn an_obfuscated_line_asks_for_the_mapping() {
+    let report = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/demo/evidence/anr-minified.txt");
+    Driver::open(&[report.into()], 160, 45).shows(&["Line to change  Not known:", "is obfuscated"]);
 }
 
 #[test]
