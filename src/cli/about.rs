@@ -1,5 +1,7 @@
 //! The commands that describe defrost itself: `config`, `completions`, `man` and `licenses`.
 
+use std::path::PathBuf;
+
 use clap::CommandFactory;
 
 use super::{Cli, Context, Outcome, output};
@@ -31,6 +33,15 @@ pub struct Completions {
     shell: clap_complete::Shell,
 }
 
+/// Print the man page
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  defrost man | man -l -\n  defrost man --out ~/.local/share/man/man1")]
+pub struct Man {
+    /// Write it to this folder instead, with a page for each command
+    #[arg(short, long, value_name = "DIR")]
+    out: Option<PathBuf>,
+}
+
 pub fn config(args: &Config, context: &Context) -> Result<Outcome> {
     let text = match (&args.theme, &args.keymap) {
         _ if args.perfetto => device::TRACE_CONFIG.to_owned(),
@@ -58,14 +69,35 @@ pub fn completions(args: &Completions) -> Result<Outcome> {
     done(&script)
 }
 
-pub fn man() -> Result<Outcome> {
-    let mut page = Vec::new();
-    clap_mangen::Man::new(Cli::command()).render(&mut page).map_err(|error| Error::writing("the man page", &error))?;
-    done(&page)
+pub fn man(args: &Man) -> Result<Outcome> {
+    let Some(folder) = &args.out else { return done(&man_page(&clap_mangen::Man::new(Cli::command()))?) };
+    files::create_folder(folder)?;
+    let mut root = Cli::command().disable_help_subcommand(true);
+    // This gives each command its whole name.
+    root.build();
+    let mut waiting = vec![root];
+    while let Some(command) = waiting.pop() {
+        waiting.extend(command.get_subcommands().cloned());
+        let page = clap_mangen::Man::new(command);
+        files::write_whole(&folder.join(page.get_filename()), &man_page(&page)?)?;
+    }
+    Ok(Outcome::Done)
+}
+
+fn man_page(page: &clap_mangen::Man) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    page.render(&mut text).map_err(|error| Error::writing("the man page", &error))?;
+    Ok(text)
 }
 
 pub fn licenses() -> Result<Outcome> {
-    done(format!("{}\n{}", include_str!("../../LICENSE"), two_face::acknowledgement::listing().to_md()).as_bytes())
+    let notices = [
+        include_str!("../../LICENSE"),
+        "Rust's standard library is built in, under the MIT licence. Copyright (c) The Rust Project Contributors.\n",
+        include_str!("../../licenses/crates.txt"),
+        &two_face::acknowledgement::listing().to_md(),
+    ];
+    done(notices.join("\n").as_bytes())
 }
 
 fn done(text: &[u8]) -> Result<Outcome> {

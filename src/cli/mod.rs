@@ -89,9 +89,8 @@ enum Command {
     Doctor(doctor::Args),
     Config(about::Config),
     Completions(about::Completions),
-    /// Print the man page
-    Man,
-    /// Print the licences of defrost and of the grammars built into it
+    Man(about::Man),
+    /// Print the licences of defrost, and of the crates and grammars built into it
     Licenses,
 }
 
@@ -142,7 +141,7 @@ pub fn run() -> ExitCode {
 impl Cli {
     fn config_need(&self) -> ConfigNeed {
         match self.command {
-            Some(Command::Completions(_) | Command::Man | Command::Licenses) => ConfigNeed::Nothing,
+            Some(Command::Completions(_) | Command::Man(_) | Command::Licenses) => ConfigNeed::Nothing,
             Some(Command::Demo(_)) => ConfigNeed::UsersOwn,
             Some(Command::Probe(_) | Command::Init(_) | Command::Devices | Command::Doctor(_) | Command::Config(_)) => {
                 ConfigNeed::IfItLoads
@@ -190,7 +189,7 @@ fn dispatch(cli: Cli, inputs: &[PathBuf], facts: &mut run_log::Facts) -> Result<
         Some(Command::Doctor(args)) => doctor::run(&args, &context, facts),
         Some(Command::Config(args)) => about::config(&args, &context),
         Some(Command::Completions(args)) => about::completions(&args),
-        Some(Command::Man) => about::man(),
+        Some(Command::Man(args)) => about::man(&args),
         Some(Command::Licenses) => about::licenses(),
         None => workbench::run(&cli.workbench, &context),
     }

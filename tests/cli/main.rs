@@ -20,6 +20,7 @@ mod group;
 mod heap;
 mod heap_objects;
 mod init;
+mod licenses;
 mod limits;
 mod manual;
 mod mapping;

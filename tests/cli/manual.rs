@@ -67,4 +67,6 @@ fn completions_and_the_man_page_know_the_commands() {
     let sandbox = Sandbox::new();
     assert_has(sandbox.out(&["completions", "zsh"]), &["#compdef defrost", "--diff-series"]);
     assert_has(sandbox.out(&["man"]), &[".TH defrost 1", "leaks"]);
+    sandbox.out(&["man", "--out", "pages"]);
+    assert_has(sandbox.read("pages/defrost-capture-heap.1"), &["interval"]);
 }
