@@ -1,4 +1,4 @@
-//! The commands that describe defrost itself: `config`, `completions`, `man` and `licenses`.
+//! The commands that describe defrost itself: `config`, `completions`, `man`, `rules` and `licenses`.
 
 use std::path::PathBuf;
 
@@ -7,6 +7,7 @@ use clap::CommandFactory;
 use super::{Cli, Context, Outcome, output};
 use crate::base::error::{Error, Result};
 use crate::base::files;
+use crate::report::rules::RulesReport;
 use crate::{device, tui};
 
 /// Print where settings are read from, and the default theme and keymap
@@ -88,6 +89,12 @@ fn man_page(page: &clap_mangen::Man) -> Result<Vec<u8>> {
     let mut text = Vec::new();
     page.render(&mut text).map_err(|error| Error::writing("the man page", &error))?;
     Ok(text)
+}
+
+pub fn rules(context: &Context) -> Result<Outcome> {
+    let report = RulesReport::new();
+    context.emit(&report, || report.document())?;
+    Ok(Outcome::Done)
 }
 
 pub fn licenses() -> Result<Outcome> {

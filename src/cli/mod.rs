@@ -90,6 +90,9 @@ enum Command {
     Config(about::Config),
     Completions(about::Completions),
     Man(about::Man),
+    /// List the ANR patterns, the SDKs and the leak rules that defrost knows
+    #[command(after_help = "Examples:\n  defrost rules\n  defrost rules --json")]
+    Rules,
     /// Print the licences of defrost, and of the crates and grammars built into it
     Licenses,
 }
@@ -141,7 +144,7 @@ pub fn run() -> ExitCode {
 impl Cli {
     fn config_need(&self) -> ConfigNeed {
         match self.command {
-            Some(Command::Completions(_) | Command::Man(_) | Command::Licenses) => ConfigNeed::Nothing,
+            Some(Command::Completions(_) | Command::Man(_) | Command::Rules | Command::Licenses) => ConfigNeed::Nothing,
             Some(Command::Demo(_)) => ConfigNeed::UsersOwn,
             Some(Command::Probe(_) | Command::Init(_) | Command::Devices | Command::Doctor(_) | Command::Config(_)) => {
                 ConfigNeed::IfItLoads
@@ -190,6 +193,7 @@ fn dispatch(cli: Cli, inputs: &[PathBuf], facts: &mut run_log::Facts) -> Result<
         Some(Command::Config(args)) => about::config(&args, &context),
         Some(Command::Completions(args)) => about::completions(&args),
         Some(Command::Man(args)) => about::man(&args),
+        Some(Command::Rules) => about::rules(&context),
         Some(Command::Licenses) => about::licenses(),
         None => workbench::run(&cli.workbench, &context),
     }

@@ -135,6 +135,10 @@ pub fn of_class(class: &str) -> Option<&'static str> {
     class.rmatch_indices('.').find_map(|(end, _)| BY_PACKAGE.get(&class[..end]).copied())
 }
 
+pub fn names() -> impl Iterator<Item = &'static str> {
+    SDKS.iter().map(|(name, _)| *name)
+}
+
 pub fn of_native_library(library: &str) -> Option<&'static str> {
     let is_its = |start: &&str| start.starts_with("lib") && names::starts_with(library, start);
     SDKS.iter().find(|(_, starts)| starts.iter().any(is_its)).map(|(name, _)| *name)

@@ -13,6 +13,7 @@ pub mod mark;
 pub mod markdown;
 pub mod native;
 pub mod objects;
+pub mod rules;
 pub mod trace;
 pub mod triage;
 

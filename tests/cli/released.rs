@@ -119,6 +119,7 @@ fn every_released_json_key_is_still_there_with_its_type() {
     write_stand_in_engine(&sandbox);
     let mut commands: Vec<_> = commands_on_the_demo().into_iter().map(|(_, command)| command).collect();
     commands.push("doctor".to_owned());
+    commands.push("rules".to_owned());
     commands.push("init --package com.example.plume".to_owned());
     commands.push("group reports absent".to_owned());
     commands.push("triage 9f28dfc3cea3f675 --ticket a --fixed-in 4.1 --note b".to_owned());

@@ -11,7 +11,7 @@ pub mod device;
 mod fingerprint;
 mod idle_main;
 mod locks;
-mod patterns;
+pub mod patterns;
 mod place;
 mod rules;
 

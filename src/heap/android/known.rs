@@ -2,6 +2,7 @@
 //!
 //! The references and their API levels are facts from LeakCanary's list.
 
+use std::fmt;
 use std::ops::RangeInclusive;
 use std::sync::LazyLock;
 
@@ -21,12 +22,21 @@ pub enum Site<'a> {
     RootOf(Root, &'a str),
 }
 
-struct KnownLeak {
-    site: Site<'static>,
-    api_levels: RangeInclusive<u32>,
+impl fmt::Display for Site<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Field(field) => f.write_str(field),
+            RootOf(root, class) => write!(f, "{} → {class}", root.name()),
+        }
+    }
+}
+
+pub struct KnownLeak {
+    pub site: Site<'static>,
+    pub api_levels: RangeInclusive<u32>,
     /// Empty for any.
     makers: &'static [&'static str],
-    what: &'static str,
+    pub what: &'static str,
 }
 
 const fn leak(site: Site<'static>, api_levels: RangeInclusive<u32>, what: &'static str) -> KnownLeak {
@@ -39,12 +49,12 @@ impl KnownLeak {
     }
 }
 
-const LATEST: u32 = u32::MAX;
+pub const LATEST: u32 = u32::MAX;
 const XIAOMI: &[&str] = &["xiaomi", "redmi", "poco", "blackshark", "meitu"];
 const FOCUS: &str = "The input method manager keeps the last focused view until another takes the focus";
 
 #[rustfmt::skip]
-const LEAKS: &[KnownLeak] = &[
+pub const LEAKS: &[KnownLeak] = &[
     leak(Field("android.view.inputmethod.InputMethodManager.mNextServedView"), 15..=35, FOCUS),
     leak(Field("android.view.inputmethod.InputMethodManager.mServedView"), 15..=28, FOCUS),
     leak(Field("android.view.inputmethod.InputMethodManager.mCurRootView"), 15..=28, FOCUS),

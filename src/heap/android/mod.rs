@@ -12,4 +12,4 @@ pub mod threads;
 pub mod verdict;
 mod views;
 
-pub use rules::judge_all;
+pub use rules::{judge_all, ways_to_be_gone};

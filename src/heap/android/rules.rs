@@ -22,12 +22,21 @@ struct Rule {
     classes: &'static [&'static str],
     kind: ObjectKind,
     judge: fn(&Judge, &Record) -> Ruling,
+    /// For the manual. `None` for a rule that only describes an object, or finds it alive.
+    gone_when: Option<&'static str>,
+}
+
+impl Rule {
+    const fn gone_when(self, words: &'static str) -> Self {
+        Self { gone_when: Some(words), ..self }
+    }
 }
 
 const fn rule(classes: &'static [&'static str], kind: ObjectKind, judge: fn(&Judge, &Record) -> Ruling) -> Rule {
-    Rule { classes, kind, judge }
+    Rule { classes, kind, judge, gone_when: None }
 }
 
+const WATCHES: &[&str] = &["leakcanary.KeyedWeakReference", "com.squareup.leakcanary.KeyedWeakReference"];
 const GLOBALS: &[&str] = &[
     "android.app.Application",
     "android.app.ActivityThread",
@@ -36,25 +45,26 @@ const GLOBALS: &[&str] = &[
 ];
 
 /// A subclass stands above its superclass: an Activity is a ContextWrapper too.
+#[rustfmt::skip]
 const RULES: &[Rule] = &[
-    rule(&[ACTIVITY], ObjectKind::Activity, |_, it| by_flag(it, "mDestroyed")),
-    rule(&["android.app.Service"], ObjectKind::Service, service),
+    rule(&[ACTIVITY], ObjectKind::Activity, |_, it| by_flag(it, "mDestroyed")).gone_when("`mDestroyed` is true"),
+    rule(&["android.app.Service"], ObjectKind::Service, service).gone_when("`ActivityThread` no longer lists it"),
     rule(GLOBALS, ObjectKind::Global, global),
-    rule(FRAGMENTS, ObjectKind::Fragment, fragment),
-    rule(&["androidx.lifecycle.ViewModel", "android.arch.lifecycle.ViewModel"], ObjectKind::ViewModel, view_model),
-    rule(&[views::VIEW], ObjectKind::View, views::view),
-    rule(&["android.view.ViewRootImpl"], ObjectKind::ViewRoot, views::view_root),
-    rule(&["android.view.Window"], ObjectKind::Window, views::window),
-    rule(&[views::CONTEXT_WRAPPER], ObjectKind::Context, views::context_wrapper),
-    rule(&["android.app.ContextImpl"], ObjectKind::Context, views::context_impl),
-    rule(&["android.widget.Editor"], ObjectKind::Editor, views::editor),
+    rule(FRAGMENTS, ObjectKind::Fragment, fragment).gone_when("Its lifecycle is `DESTROYED`, or it was added and has no FragmentManager now"),
+    rule(&["androidx.lifecycle.ViewModel", "android.arch.lifecycle.ViewModel"], ObjectKind::ViewModel, view_model).gone_when("It is cleared"),
+    rule(&[views::VIEW], ObjectKind::View, views::view).gone_when("Its context is a destroyed Activity, or its window was removed"),
+    rule(&["android.view.ViewRootImpl"], ObjectKind::ViewRoot, views::view_root).gone_when("Its context is a destroyed Activity, or it has no view"),
+    rule(&["android.view.Window"], ObjectKind::Window, views::window).gone_when("`mDestroyed` is true"),
+    rule(&[views::CONTEXT_WRAPPER], ObjectKind::Context, views::context_wrapper).gone_when("It wraps a destroyed Activity"),
+    rule(&["android.app.ContextImpl"], ObjectKind::Context, views::context_impl).gone_when("It is a destroyed Activity's"),
+    rule(&["android.widget.Editor"], ObjectKind::Editor, views::editor).gone_when("Its TextView is gone"),
     rule(&["android.app.Dialog"], ObjectKind::Dialog, dialog),
     rule(&["android.widget.PopupWindow"], ObjectKind::Dialog, |_, _| say(Unknown, "a popup can be shown again")),
-    rule(&["android.widget.Toast"], ObjectKind::Toast, toast),
+    rule(&["android.widget.Toast"], ObjectKind::Toast, toast).gone_when("It has been shown and hidden"),
     rule(&["androidx.lifecycle.LifecycleRegistry"], ObjectKind::Lifecycle, lifecycle),
-    rule(&["androidx.compose.runtime.CompositionImpl"], ObjectKind::Composition, composition),
-    rule(&["androidx.compose.runtime.Recomposer"], ObjectKind::Recomposer, recomposer),
-    rule(&["android.os.MessageQueue"], ObjectKind::MessageQueue, message_queue),
+    rule(&["androidx.compose.runtime.CompositionImpl"], ObjectKind::Composition, composition).gone_when("It is disposed"),
+    rule(&["androidx.compose.runtime.Recomposer"], ObjectKind::Recomposer, recomposer).gone_when("It is shut down, or shutting down"),
+    rule(&["android.os.MessageQueue"], ObjectKind::MessageQueue, message_queue).gone_when("Its looper has quit"),
     rule(&["android.os.Message"], ObjectKind::Message, message),
     rule(&["android.os.Binder"], ObjectKind::Binder, binder),
     rule(&["android.animation.ValueAnimator"], ObjectKind::Animator, animator),
@@ -66,6 +76,18 @@ pub struct Judge<'a> {
     pub objects: &'a Objects,
     pub trees: ViewTrees,
     running_services: OnceCell<Option<FxHashSet<ObjectIx>>>,
+}
+
+/// Each rule's classes, and when it finds one of them gone.
+pub fn ways_to_be_gone() -> impl Iterator<Item = (&'static [&'static str], &'static str)> {
+    let of_other_objects = [
+        (
+            FRAGMENTS,
+            "What one of its fields holds, if it has no view and the field reaches a detached one. This is labelled as likely.",
+        ),
+        (WATCHES, "What it watches, if LeakCanary found that retained"),
+    ];
+    RULES.iter().filter_map(|rule| Some((rule.classes, rule.gone_when?))).chain(of_other_objects)
 }
 
 pub fn judge_all(graph: &Graph) -> FxHashMap<ObjectIx, Judgement> {
@@ -236,8 +258,7 @@ fn add_singletons(objects: &Objects, all: &mut FxHashMap<ObjectIx, Judgement>) {
 
 /// What the app told LeakCanary to expect to go.
 fn add_watched(objects: &Objects, all: &mut FxHashMap<ObjectIx, Judgement>) {
-    let classes = ["leakcanary.KeyedWeakReference", "com.squareup.leakcanary.KeyedWeakReference"];
-    for watch in objects.instances_of(&classes).into_iter().filter_map(|watch| objects.record(watch)) {
+    for watch in objects.instances_of(WATCHES).into_iter().filter_map(|watch| objects.record(watch)) {
         // Version 1 has no such field, and there every referent counts.
         let is_retained = watch.number("retainedUptimeMillis") != Some(-1);
         let Some(object) = watch.target("referent").filter(|_| is_retained) else { continue };

@@ -45,6 +45,11 @@ enum Fit {
     Adds,
 }
 
+/// Each id with its fix. An id comes twice where its two forms have different fixes.
+pub fn all() -> impl Iterator<Item = (&'static str, &'static str)> {
+    PATTERNS.iter().map(|pattern| (pattern.id, pattern.fix))
+}
+
 /// Puts each matching pattern's fix before the general advice, or in its place.
 pub fn apply(scene: &Scene, verdict: &mut Verdict) {
     let main = scene.main_thread().filter(|_| !matches!(verdict.cause, Cause::Frozen | Cause::Device));
