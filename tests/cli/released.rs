@@ -76,30 +76,6 @@ fn the_markdown_and_the_ticket_on_the_demo_are_as_pinned() {
     }
 }
 
-/// Adds `path` and its type for the value and all that is in it. A null says only that the key is there.
-fn add_keys(path: &str, value: &Value, keys: &mut BTreeSet<String>) {
-    keys.insert(path.to_owned());
-    let kind = match value {
-        Value::Null => return,
-        Value::Bool(_) => "boolean",
-        Value::Number(_) => "number",
-        Value::String(_) => "string",
-        Value::Array(items) => {
-            for item in items {
-                add_keys(&format!("{path}[]"), item, keys);
-            }
-            "array"
-        }
-        Value::Object(fields) => {
-            for (key, field) in fields {
-                add_keys(&format!("{path}.{key}"), field, keys);
-            }
-            "object"
-        }
-    };
-    keys.insert(format!("{path}: {kind}"));
-}
-
 /// A trace_processor that answers one query with the number 7, whatever it is asked.
 #[cfg(unix)]
 fn write_stand_in_engine(sandbox: &Sandbox) {

@@ -1,5 +1,6 @@
 //! Running the real binary in a folder of its own.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
@@ -94,7 +95,11 @@ impl Sandbox {
     }
 
     pub fn json(&self, args: &[&str]) -> Value {
-        serde_json::from_str(&self.out(&[args, &["--json"]].concat())).unwrap()
+        let report = serde_json::from_str(&self.out(&[args, &["--json"]].concat())).unwrap();
+        let mut keys = BTreeSet::new();
+        add_keys(args[0], &report, &mut keys);
+        assert_documented(keys.iter().map(String::as_str));
+        report
     }
 
     /// Runs git in the working directory, with arguments that have no spaces. Returns what it printed.
@@ -128,6 +133,57 @@ impl Run {
         let text = |bytes| String::from_utf8(bytes).unwrap();
         Self { exit: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
     }
+}
+
+/// Adds `path` and its type for the value and all that is in it. A null says only that the key is there.
+pub fn add_keys(path: &str, value: &Value, keys: &mut BTreeSet<String>) {
+    keys.insert(path.to_owned());
+    let kind = match value {
+        Value::Null => return,
+        Value::Bool(_) => "boolean",
+        Value::Number(_) => "number",
+        Value::String(_) => "string",
+        Value::Array(items) => {
+            for item in items {
+                add_keys(&format!("{path}[]"), item, keys);
+            }
+            "array"
+        }
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                add_keys(&format!("{path}.{key}"), field, keys);
+            }
+            "object"
+        }
+    };
+    keys.insert(format!("{path}: {kind}"));
+}
+
+/// The names in the part of docs/json.md that is about this command, and in the shapes that all share.
+fn documented_names(command: &str) -> BTreeSet<&'static str> {
+    let sections = || include_str!("../../docs/json.md").split("\n## ");
+    let headed = |word: &str| sections().find(|it| it.lines().next().unwrap().split([' ', ',']).any(|it| it == word));
+    let parts = [headed(command).or(headed("other")), headed("Shared")];
+    let code = parts.into_iter().flatten().flat_map(|section| section.split('`').skip(1).step_by(2));
+    code.flat_map(|span| span.split(|c: char| !c.is_alphanumeric() && c != '_')).collect()
+}
+
+/// For paths as [`add_keys`] writes them. Detectors and their thresholds are in the page on traces.
+#[track_caller]
+pub fn assert_documented<'a>(paths: impl Iterator<Item = &'a str>) {
+    let mut by_command = BTreeMap::new();
+    let mut is_documented = |path: &'a str| {
+        let is_a_threshold = path.contains(".thresholds.") || path.starts_with("calibrate.detectors.");
+        let (command, key) = match path.split('.').collect::<Vec<_>>()[..] {
+            ["export", command, _, ..] if !command.ends_with(']') => (command, path.rsplit('.').next().unwrap()),
+            [command, .., key] => (command, key),
+            _ => return true,
+        };
+        is_a_threshold || by_command.entry(command).or_insert_with(|| documented_names(command)).contains(key)
+    };
+    let missing: Vec<_> =
+        paths.filter(|path| !path.contains(':') && !path.ends_with(']') && !is_documented(path)).collect();
+    assert!(missing.is_empty(), "docs/json.md lacks {missing:#?}");
 }
 
 #[track_caller]
