@@ -16,12 +16,14 @@ const ENOUGH: u16 = 14;
 pub fn panes(state: &State) -> Vec<(Pane, Rect)> {
     let area = bands(state.screen)[1];
     let Rect { width, height, .. } = state.screen;
+    let is_a_strip = width >= 120 && height < 24;
     let wanted = by_importance(state);
     if state.is_zoomed || wanted.len() < 2 {
         vec![(state.here.focus, area)]
     } else if has_room_for_all(state.screen) {
         grid(state, area)
-    } else if width >= 120 && height < 24 {
+    } else if is_a_strip && state.here.view != View::Device {
+        // A phone's chart needs the whole width.
         in_their_order(state, &wanted[..2]).into_iter().zip(halves(area)).collect()
     } else if width >= 60 && height >= 20 {
         narrow(state, &wanted, area)

@@ -33,7 +33,7 @@ fn the_screenshots_are_of_todays_workbench() {
         let mut demo = match name {
             "group" => Driver::demo_folder("field", 170, 44),
             "timeline" => Driver::demo(160, 52),
-            "device" => Driver::with_a_phone(160, 22),
+            "device" => Driver::with_a_phone(160, 24),
             _ => Driver::demo(160, 44),
         };
         demo.app.state.settings.theme = Theme::load("dark", true).unwrap();

@@ -95,6 +95,11 @@ fn each_view_lists_its_own_findings_first_and_enter_leads_to_anothers() {
 }
 
 #[test]
+fn in_a_strip_the_chart_keeps_its_latest_readings() {
+    Driver::with_a_phone(160, 12).shows(&["Total PSS", "██"]).lacks("…");
+}
+
+#[test]
 fn an_obfuscated_line_asks_for_the_mapping() {
     let report = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/demo/evidence/anr-minified.txt");
     Driver::open(&[report.into()], 160, 45).shows(&["Line to change  Not known:", "is obfuscated"]);
