@@ -89,6 +89,27 @@ impl Adb {
         Ok(parse(&self.run(&["devices", "-l"], progress)?.out))
     }
 
+    /// Tells the list now and after each change, until it is cancelled or adb fails. In between, nothing is run.
+    pub fn watch(&self, progress: &Progress, tell: impl Fn(Vec<Attached>)) -> Result<()> {
+        const BETWEEN_LOOKS: Duration = Duration::from_millis(250);
+        const BETWEEN_TRACKERS: Duration = Duration::from_secs(2);
+        loop {
+            tell(self.attached(progress)?);
+            // It prints at every change, and ends with its server.
+            let mut tracker = self.start(&["track-devices".as_ref()], None)?;
+            let mut heard = 0;
+            while tracker.wait(Duration::ZERO, progress)?.is_none() {
+                let printed = tracker.output_so_far().len();
+                if printed > heard {
+                    heard = printed;
+                    tell(self.attached(progress)?);
+                }
+                std::thread::sleep(BETWEEN_LOOKS);
+            }
+            progress.pause(BETWEEN_TRACKERS)?;
+        }
+    }
+
     /// The one with that serial, or else the only one. It is ready for use.
     pub(super) fn choose(&self, serial: Option<&str>, progress: &Progress) -> Result<Attached> {
         const TRIES: usize = 6;

@@ -46,6 +46,8 @@ use crate::investigation::{Request, editor};
 const BUSY_POLL: Duration = Duration::from_millis(4);
 /// A phone reports about once a second.
 const PHONE_POLL: Duration = Duration::from_millis(50);
+/// On the start screen, where a phone may be plugged in.
+const PLUG_POLL: Duration = Duration::from_millis(250);
 const IDLE_POLL: Duration = Duration::from_secs(3600);
 
 pub fn run(request: Request, settings: Settings) -> Result<()> {
@@ -106,7 +108,7 @@ impl TerminalSession {
         if was_busy || self.app.jobs.is_busy() {
             BUSY_POLL
         } else if had_a_phone || self.app.jobs.device.are_running() {
-            PHONE_POLL
+            if self.app.state.device.is_some() { PHONE_POLL } else { PLUG_POLL }
         } else {
             IDLE_POLL
         }

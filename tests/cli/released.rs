@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use serde_json::Value;
-
 use crate::support::*;
 
 const HEAPS: &str = "evidence/heap-1.hprof evidence/heap-2.hprof evidence/heap-3.hprof";
@@ -117,7 +115,7 @@ fn every_released_json_key_is_still_there_with_its_type() {
     let mut keys = BTreeSet::new();
     for command in &commands {
         let args = [words(command), vec!["--json"]].concat();
-        let mut report: Value = serde_json::from_str(&sandbox.run(&args).out).expect(command);
+        let mut report: serde_json::Value = serde_json::from_str(&sandbox.run(&args).out).expect(command);
         // Each report inside an export is held under its own command.
         for inner in ["anr", "group", "analyze", "heap", "leaks"] {
             if args[0] == "export" && report[inner].is_object() {

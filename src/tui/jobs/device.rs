@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::sync::mpsc::Sender;
 use std::thread::JoinHandle;
-use std::time::Duration;
 
 use crate::base::interrupts::Untidy;
 use crate::base::progress::{News, Progress};
@@ -12,8 +11,6 @@ use crate::investigation::Request;
 use crate::investigation::live::{Live, LiveNews, Take};
 use crate::tui::update::Message;
 use crate::tui::update::device::DeviceMessage;
-
-const BETWEEN_LISTINGS: Duration = Duration::from_secs(2);
 
 pub enum DeviceJob {
     /// For as long as the start screen is shown.
@@ -59,10 +56,7 @@ impl DeviceJobs {
                 self.listing = self.spawn(Progress::silent(), move |progress| {
                     // Without adb there are no phones to offer, and `doctor` says why.
                     let Ok(adb) = Adb::find(configured.as_deref()) else { return };
-                    while let Ok(phones) = adb.attached(progress) {
-                        send(DeviceMessage::Phones(phones));
-                        let _ = progress.pause(BETWEEN_LISTINGS);
-                    }
+                    let _ = adb.watch(progress, |phones| send(DeviceMessage::Phones(phones)));
                 });
             }
             DeviceJob::Attach { serial, app } => {

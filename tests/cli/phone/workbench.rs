@@ -11,6 +11,7 @@ at_each_api!(
     a_capture_on_a_terminal_ends_on_its_answer,
     keys_work_while_the_phone_hangs_and_quitting_cleans_up,
     a_restarted_app_starts_a_new_series,
+    a_phone_that_is_plugged_in_later_is_offered,
     a_lost_phone_is_picked_up_again,
     what_a_pulled_cable_left_is_removed_however_short_the_gap,
 );
@@ -80,6 +81,14 @@ fn a_restarted_app_starts_a_new_series(api: u32) {
     let mut pty = attached(&desk);
     dump(&mut pty, "8120-1");
     pty.press("H").shows("this is a new series").press("q").ends_restored(0);
+}
+
+fn a_phone_that_is_plugged_in_later_is_offered(api: u32) {
+    let mut desk = Desk::empty();
+    let mut pty = start(&desk.sandbox, &[], &desk.variables());
+    pty.shows("a made-up mail app");
+    desk.plug(api, "");
+    pty.shows("(Heron)").press("q").ends_restored(0);
 }
 
 fn a_lost_phone_is_picked_up_again(api: u32) {
