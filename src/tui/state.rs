@@ -152,6 +152,8 @@ pub struct State {
     pub findings: Vec<Finding>,
     /// Counts the changes to the investigation, so that panes know when to rebuild.
     pub generation: u64,
+    /// The same for notes, which few panes have in their rows.
+    pub notes_generation: u64,
     pub texts: HashMap<FileVersion, SourceText>,
     /// What has been asked for. Git may not have answered yet, or may have no answer.
     pub blames: HashMap<Arc<Place>, Option<Blame>>,
@@ -211,6 +213,11 @@ impl State {
 
     pub fn selected(&self, pane: Pane) -> Option<&Row> {
         self.listings.get(&pane)?.selected(self.cursor(pane))
+    }
+
+    pub fn refresh_notes(&mut self) {
+        self.findings = self.investigation.findings();
+        self.notes_generation += 1;
     }
 
     pub fn refresh_findings(&mut self) {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::theme::Role;
-use crate::base::text::{Piece, Prose, printable};
+use crate::base::text::{Piece, Prose, is_unsafe, printable};
 use crate::code::names;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,8 +62,11 @@ impl Styled {
 
     fn weighed(mut self, weight: Weight, role: Role, text: impl Display) -> Self {
         let text = text.to_string();
+        // A table has tens of thousands of spans, and nearly all are safe as they are.
+        let text = if text.contains(is_unsafe) { printable(&text).into_owned() } else { text };
         if !text.is_empty() {
-            self.0.push(Span { role, text: printable(&text).into_owned(), weight });
+            self.0.reserve_exact(1);
+            self.0.push(Span { role, text, weight });
         }
         self
     }
@@ -91,7 +94,7 @@ impl Styled {
 
     /// A pool's threads differ only in their last part.
     pub fn thread(self, role: Role, name: &str) -> Self {
-        let stem = name.trim_end_matches(|c: char| c.is_ascii_digit() || "-_# ".contains(c));
+        let stem = name.trim_end_matches(|c: char| matches!(c, '0'..='9' | '-' | '_' | '#' | ' '));
         self.and(role, stem).kept(role, &name[stem.len()..])
     }
 
@@ -101,7 +104,7 @@ impl Styled {
     }
 
     pub fn width(&self) -> usize {
-        self.0.iter().map(|span| span.text.width()).sum()
+        self.0.iter().map(|span| if span.text.is_ascii() { span.text.len() } else { span.text.width() }).sum()
     }
 
     pub fn plain(&self) -> String {

@@ -115,6 +115,27 @@ impl Table {
         self
     }
 
+    /// The widest cell of each column, of the rows that are not hidden.
+    fn widths(&self) -> Vec<usize> {
+        let mut widths = vec![0; self.columns.len()];
+        for row in self.rows.iter().filter(|row| !row.is_caption && !row.is_hidden) {
+            for ((width, column), cell) in widths.iter_mut().zip(&self.columns).zip(&row.cells) {
+                if let Some(most) = column.most {
+                    *width = cell.text.width().min(most).max(*width);
+                }
+            }
+        }
+        for (width, column) in widths.iter_mut().zip(&self.columns).filter(|(_, column)| !column.title.is_empty()) {
+            // There is room for the sort arrow.
+            *width = (*width).max(column.title.len() + 1);
+        }
+        widths
+    }
+
+    pub fn listed_rows(&self) -> usize {
+        self.rows.iter().filter(|row| !row.is_hidden).count()
+    }
+
     pub fn has_header(&self) -> bool {
         self.columns.iter().any(|column| !column.title.is_empty())
     }
@@ -148,17 +169,24 @@ pub struct Listing {
 
 impl Listing {
     pub fn new(table: Table, built_from: u64) -> Self {
-        let widest = |(at, column): (usize, &Column)| {
-            let cells = table
-                .rows
-                .iter()
-                .filter(|row| column.most.is_some() && !row.is_caption)
-                .filter_map(|row| row.cells.get(at));
-            // A titled column keeps room for the sort arrow.
-            let title = if column.title.is_empty() { 0 } else { column.title.len() + 1 };
-            cells.map(|cell| cell.text.width()).max().unwrap_or(0).min(column.most.unwrap_or(0)).max(title)
-        };
-        Self { widths: table.columns.iter().enumerate().map(widest).collect(), table, built_from, ..Self::default() }
+        Self { widths: table.widths(), table, built_from, ..Self::default() }
+    }
+
+    /// Returns how many rows are hidden now.
+    pub fn hide(&mut self, is_hidden: impl Fn(&Row) -> bool) -> usize {
+        let mut has_changed = false;
+        let mut count = 0;
+        for row in &mut self.table.rows {
+            let hides = is_hidden(row);
+            has_changed |= row.is_hidden != hides;
+            row.is_hidden = hides;
+            count += usize::from(hides);
+        }
+        if has_changed {
+            self.widths = self.table.widths();
+            self.arranged_for = None;
+        }
+        count
     }
 
     pub fn arrange(&mut self, cursor: &Cursor) {

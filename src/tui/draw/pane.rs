@@ -37,8 +37,13 @@ impl Canvas<'_> {
         let notes = [styled(Role::Warning, &listing.table.footer), count(listing, cursor, is_all_shown)];
         self.frame(area, is_focused, title, notes);
         if listing.order.is_empty() {
-            let reason =
-                if listing.table.rows.is_empty() { &listing.table.empty } else { "Nothing matches the filter." };
+            let reason = if listing.table.rows.is_empty() {
+                &listing.table.empty
+            } else if cursor.filter.is_empty() {
+                "Every row is hidden."
+            } else {
+                "Nothing matches the filter."
+            };
             let inside = layout::inside(area).inner(Margin::new(1, 0));
             return self.lines(inside, &styled(Role::Text, reason).wrap(inside.width.into(), 0));
         }
@@ -135,7 +140,7 @@ fn count(listing: &Listing, cursor: &Cursor, is_all_shown: bool) -> Styled {
         let position = listing.position(cursor).filter(|_| !is_all_shown);
         return position.map(|at| styled(Role::Muted, format!("{} of {total}", at + 1))).unwrap_or_default();
     }
-    let total = listing.table.rows.iter().filter(|row| !row.is_hidden).count();
+    let total = listing.table.listed_rows();
     let matched = if listing.table.is_searched {
         (0..total).filter(|&row| listing.matches(row, &cursor.filter)).count()
     } else {

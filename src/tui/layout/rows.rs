@@ -34,7 +34,7 @@ fn content(state: &State, pane: Pane, width: u16) -> usize {
             styled(Role::Text, &listing.table.empty).wrap(usize::from(width.saturating_sub(2)), 0).len()
         }
         Pane::Findings => findings::rows_needed(state, listing, width),
-        _ if !state.cursor(pane).filter.is_empty() => header + listing.table.rows.len(),
+        _ if !state.cursor(pane).filter.is_empty() => header + listing.table.listed_rows(),
         _ => header + Grid::new(state, pane, listing, width).height(PLENTY),
     }
 }

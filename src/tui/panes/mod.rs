@@ -11,7 +11,7 @@ mod objects;
 mod route;
 pub mod source;
 mod start;
-mod threads;
+pub mod threads;
 mod trace;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -210,8 +210,8 @@ impl Pane {
         let mut hasher = DefaultHasher::new();
         state.generation.hash(&mut hasher);
         match self {
-            Self::Findings => (state.loading.is_some(), state.here.view).hash(&mut hasher),
-            Self::Chain | Self::Detectors => {}
+            Self::Findings => (state.loading.is_some(), state.here.view, state.notes_generation).hash(&mut hasher),
+            Self::Chain | Self::Threads | Self::Detectors => {}
             Self::Groups | Self::Offers => state.screen.width.hash(&mut hasher),
             Self::Memory | Self::Captures => {
                 (state.device.as_ref().map(|it| it.generation), state.screen.width).hash(&mut hasher)
@@ -222,9 +222,8 @@ impl Pane {
             Self::Members => subject.group.hash(&mut hasher),
             Self::Example | Self::About => {
                 let is_read = state.previewed.as_ref().is_some_and(|it| it.report.is_some());
-                (subject.group, subject.member, is_read).hash(&mut hasher);
+                (subject.group, subject.member, is_read, state.notes_generation).hash(&mut hasher);
             }
-            Self::Threads => (state.shows_idle, threads::shown_though_idle(state)).hash(&mut hasher),
             Self::Stack => (subject.thread, state.shows_raw_names).hash(&mut hasher),
             Self::Classes => state.class_table.hash(&mut hasher),
             Self::Holders => (subject.class, state.loading.is_some()).hash(&mut hasher),
@@ -250,7 +249,7 @@ impl Pane {
             Self::Chain => {
                 anr.map_or_else(waiting, |report| chain::table(report, state.investigation.joins.trace.as_ref()))
             }
-            Self::Threads => anr.map_or_else(waiting, |report| threads::table(state, report)),
+            Self::Threads => anr.map_or_else(waiting, threads::table),
             Self::Stack => threads::stack(state),
             Self::Source => source::table(state),
             Self::Classes => {

@@ -9,24 +9,36 @@ use crate::code::ownership::Owner;
 use crate::report::anr::{AnrReport, FrameView, ThreadView};
 use crate::report::finding::Target;
 use crate::tui::action::Action;
+use crate::tui::panes::Pane;
 use crate::tui::state::State;
 use crate::tui::styled::{Styled, styled};
 use crate::tui::table::{Column, Row, Table};
 use crate::tui::theme::Role;
 
-/// A finding can point at an idle thread, which is then listed though its kind is hidden.
-pub fn shown_though_idle(state: &State) -> Option<usize> {
-    state.thread().filter(|thread| thread.role == ThreadRole::Idle && !state.shows_idle).map(|thread| thread.index)
+/// Thousands of rows take too long to build for one key, so the idle threads' are only hidden. A finding can point at
+/// an idle thread, which is then listed though its kind is not.
+pub fn show_or_hide_idle(state: &mut State) {
+    let (Some(report), Some(listing)) = (state.investigation.anr(), state.listings.get_mut(&Pane::Threads)) else {
+        return;
+    };
+    let selected = state.here.subject.thread;
+    let is_hidden = |row: &Row| match row.target {
+        Target::Thread { thread, .. } => {
+            !state.shows_idle && thread != selected && report.all[thread].role == ThreadRole::Idle
+        }
+        _ => false,
+    };
+    let hidden = listing.hide(is_hidden);
+    let key = state.settings.keymap.label(Action::ShowIdle);
+    listing.table.footer =
+        if hidden > 0 { format!("{}, {key} shows them", counted(hidden, "idle thread")) } else { String::new() };
 }
 
-pub fn table(state: &State, report: &AnrReport) -> Table {
-    let pinned = shown_though_idle(state);
-    let is_shown =
-        |thread: &&ThreadView| state.shows_idle || thread.role != ThreadRole::Idle || pinned == Some(thread.index);
-    let mut threads: Vec<_> = report.all.iter().map(AsRef::as_ref).filter(is_shown).collect();
-    threads.sort_by_key(|thread| (thread.role, thread.nearest_frame().map_or(Owner::Platform, |view| view.owner)));
-    let hidden = report.all.len() - threads.len();
-    let key = state.settings.keymap.label(Action::ShowIdle);
+pub fn table(report: &AnrReport) -> Table {
+    let mut threads: Vec<_> = report.all.iter().map(AsRef::as_ref).collect();
+    threads.sort_by_cached_key(|thread: &&ThreadView| {
+        (thread.role, thread.nearest_frame().map_or(Owner::Platform, |view| view.owner))
+    });
     let mut columns =
         vec![Column::text("Thread", 32), Column::number("Tid"), Column::text("Is", 10), Column::wide("At")];
     if threads.iter().any(|thread| thread.cpu_ms.is_some()) {
@@ -35,12 +47,7 @@ pub fn table(state: &State, report: &AnrReport) -> Table {
     Table {
         rows: threads.into_iter().map(|thread| row(thread, columns.len())).collect(),
         columns,
-        footer: if hidden > 0 {
-            format!("{}, {key} shows them", counted(hidden, "idle thread"))
-        } else {
-            String::new()
-        },
-        ..Table::because(if hidden > 0 { "Every thread was idle." } else { "The file holds no stacks." })
+        ..Table::because("The file holds no stacks.")
     }
 }
 

@@ -4,7 +4,7 @@ use super::navigate;
 use crate::report::finding::Target;
 use crate::tui::action::Action;
 use crate::tui::layout::{self, Grid};
-use crate::tui::panes::Pane;
+use crate::tui::panes::{Pane, threads};
 use crate::tui::state::State;
 use crate::tui::table::{Cursor, Listing};
 
@@ -19,6 +19,9 @@ pub fn refresh(state: &mut State) {
             if let Some(was_on) = was_on {
                 select(state, pane, |target| *target == was_on);
             }
+        }
+        if pane == Pane::Threads {
+            threads::show_or_hide_idle(state);
         }
         let cursor = state.here.cursors.entry(pane).or_default();
         let Some(listing) = state.listings.get_mut(&pane) else { continue };

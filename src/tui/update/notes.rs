@@ -59,7 +59,7 @@ pub fn annotate(state: &mut State) -> Option<Effect> {
 
 pub fn key(state: &mut State, mut editor: NoteEditor, key: KeyEvent) -> Option<Effect> {
     if key.code == KeyCode::Esc {
-        state.refresh_findings();
+        state.refresh_notes();
         return follow_up(state, &editor.topic);
     }
     if key.code != KeyCode::Char(CURSOR) {
@@ -103,7 +103,7 @@ pub fn take_notes(state: &mut State, keeper: &Keeper, notes: Notes) {
     let Some(known) = state.investigation.notes.get_mut(keeper) else { return };
     *known = notes;
     if !matches!(state.overlay, Some(Overlay::Note(_))) {
-        state.refresh_findings();
+        state.refresh_notes();
     }
 }
 
