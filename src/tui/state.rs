@@ -154,6 +154,8 @@ pub struct State {
     pub generation: u64,
     /// The same for notes, which few panes have in their rows.
     pub notes_generation: u64,
+    /// And for the open report, whose threads can be thousands of rows.
+    pub report_generation: u64,
     pub texts: HashMap<FileVersion, SourceText>,
     /// What has been asked for. Git may not have answered yet, or may have no answer.
     pub blames: HashMap<Arc<Place>, Option<Blame>>,

@@ -211,7 +211,8 @@ impl Pane {
         state.generation.hash(&mut hasher);
         match self {
             Self::Findings => (state.loading.is_some(), state.here.view, state.notes_generation).hash(&mut hasher),
-            Self::Chain | Self::Threads | Self::Detectors => {}
+            Self::Threads => return state.report_generation,
+            Self::Chain | Self::Detectors => {}
             Self::Groups | Self::Offers => state.screen.width.hash(&mut hasher),
             Self::Memory | Self::Captures => {
                 (state.device.as_ref().map(|it| it.generation), state.screen.width).hash(&mut hasher)

@@ -70,6 +70,7 @@ pub fn take_in(state: &mut State, update: Update) {
     let mut is_other_heap = false;
     match &update {
         Update::Freeze(freeze) => {
+            state.report_generation += 1;
             let open = state.investigation.freeze.as_ref();
             let is_added = open.is_some_and(|open| open.path != freeze.path);
             is_other_freeze = std::mem::take(&mut state.awaits_report) || is_added;
