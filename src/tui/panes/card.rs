@@ -1,6 +1,6 @@
 //! What the selected finding says beyond its sentence: the line to change and what to try, and then its evidence.
 
-use super::findings;
+use super::{Pane, findings};
 use crate::base::text::Prose;
 use crate::report::answer::Line;
 use crate::report::finding::{Finding, Target};
@@ -30,7 +30,7 @@ impl Card {
     pub fn of_selected(state: &State, width: usize) -> Self {
         let Some(finding) = state.finding() else { return Self::default() };
         let mut card = Self::of(state, finding, width, ROWS_OF_A_NOTE);
-        if let Some(view) = findings::other_view(state, finding) {
+        if let Some(view) = findings::other_view(state, finding).filter(|_| state.here.focus == Pane::Findings) {
             let key = state.settings.keymap.label(Action::Open);
             card.first.push(styled(Role::Key, key).and(Role::Muted, format!(" opens it in the {} view", view.name())));
         }
