@@ -1,6 +1,6 @@
 //! The verdict's short title, and its line to change.
 
-use super::{AnrReport, FrameView, ThreadView};
+use super::{AnrReport, ChainView, FrameView, ThreadView};
 use crate::anr::verdict::{Cause, NamedFrame};
 use crate::base::text::{Prose, listing, lit, prose};
 use crate::code::ownership::Owner;
@@ -8,8 +8,8 @@ use crate::code::retrace;
 use crate::report::answer::{self, Line};
 
 impl AnrReport {
-    fn view_of(&self, named: &NamedFrame) -> &FrameView {
-        &self.all[named.thread.0].stack[named.at]
+    fn chain_of_main(&self) -> Option<&ChainView> {
+        self.chains.first().filter(|chain| chain.blocks_main)
     }
 
     /// The first of the verdict's frames that is the app's.
@@ -43,7 +43,7 @@ impl AnrReport {
 
     /// From the fullest to the barest.
     fn gists(&self) -> Vec<Prose> {
-        let chain = self.chains.first().filter(|chain| chain.blocks_main);
+        let chain = self.chain_of_main();
         let Some(main) = &self.main else { return vec!["The app froze, and the dump has no main thread".into()] };
         let other = self.culprit().filter(|culprit| culprit.index != main.index);
         let is_queued = chain.is_some_and(|chain| {
@@ -70,7 +70,7 @@ impl AnrReport {
     }
 
     fn ways_to_say_where(&self) -> Vec<String> {
-        let members = self.chains.first().filter(|chain| chain.blocks_main).map_or(&[][..], |chain| &chain.deadlock);
+        let members = self.chain_of_main().map_or(&[][..], |chain| &chain.deadlock);
         let mut views: Vec<_> = members.iter().filter_map(|it| Some(&it.stack[it.line_to_change()?])).take(2).collect();
         if views.is_empty() {
             // The gist says what the culprit does, so the place is one of its own frames.

@@ -19,7 +19,7 @@ use crate::anr::chains::Taken;
 use crate::anr::crowds::Crowd;
 use crate::anr::model::{CpuRow, CpuTotal, CpuWindow, Depth, EarlierAnr, Pressure, Source};
 use crate::anr::trigger::Trigger;
-use crate::anr::verdict::Verdict;
+use crate::anr::verdict::{NamedFrame, Verdict};
 use crate::base::text::Prose;
 use crate::code::frame::Frame;
 use crate::code::retrace::Retrace;
@@ -187,7 +187,11 @@ impl AnrReport {
 
     /// That of the first frame of the verdict that has one.
     pub fn place_to_change(&self) -> Option<&Place> {
-        self.verdict.frames.iter().find_map(|named| self.all[named.thread.0].stack[named.at].place.as_deref())
+        self.verdict.frames.iter().find_map(|named| self.view_of(named).place.as_deref())
+    }
+
+    fn view_of(&self, named: &NamedFrame) -> &FrameView {
+        &self.all[named.thread.0].stack[named.at]
     }
 
     pub fn culprit(&self) -> Option<&SharedThread> {

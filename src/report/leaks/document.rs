@@ -124,12 +124,8 @@ impl SuspectView {
         if self.leak {
             notes.push(prose!("Fingerprint: {}", lit(&self.fingerprint)));
         }
-        let lines = |held| self.lines(held, quotes);
-        let mut section = section.heading(self.summary.clone()).code("text", lines(&self.held)).bullets(notes);
-        for other in &self.also_held_by {
-            section = section.paragraph(prose!("{}:", other.as_another())).code("text", lines(other));
-        }
-        section
+        let section = section.heading(self.summary.clone()).code("text", self.lines(&self.held, quotes)).bullets(notes);
+        self.other_paths(section, quotes)
     }
 
     pub fn key(&self) -> FindingKey {
@@ -165,11 +161,15 @@ impl SuspectView {
 
     /// The whole of each path to it.
     pub fn path_section(&self, quotes: Quotes) -> Section {
-        let mut section = Section::new("Path from a GC root").code("text", self.lines(&self.held, quotes));
+        let section = Section::new("Path from a GC root").code("text", self.lines(&self.held, quotes));
+        self.other_paths(section, quotes).paragraphs(self.leak.then(where_the_fault_is))
+    }
+
+    fn other_paths(&self, mut section: Section, quotes: Quotes) -> Section {
         for other in &self.also_held_by {
             section = section.paragraph(prose!("{}:", other.as_another())).code("text", self.lines(other, quotes));
         }
-        section.paragraphs(self.leak.then(where_the_fault_is))
+        section
     }
 
     /// Only a leak has a stretch to mark.

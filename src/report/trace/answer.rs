@@ -9,8 +9,7 @@ use crate::trace::waits::Doing;
 impl FeltView {
     /// `None` where nothing is wrong, or nothing is known of main.
     pub(super) fn line(&self) -> Option<Line> {
-        let placed = self.chain.iter().rev().flat_map(|step| &step.code).find(|code| code.place.is_some());
-        if let Some(code) = placed.or(self.heaviest_placed.as_ref()) {
+        if let Some(code) = self.code_to_change() {
             return Some(Line::of_the_app(lit(code.brief()), code.place.as_ref()));
         }
         if let Some(code) = self.chain.iter().rev().find_map(|step| step.app_code.as_ref()) {

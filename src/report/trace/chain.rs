@@ -99,8 +99,8 @@ impl StepView {
 }
 
 /// The app's line nearest the chain's end: where the lock was taken, or else the section.
-pub fn place_to_change(chain: &[StepView]) -> Option<&Place> {
-    chain.iter().rev().flat_map(|step| &step.code).find_map(|code| code.place.as_ref())
+pub fn code_to_change(chain: &[StepView]) -> Option<&CodeView> {
+    chain.iter().rev().flat_map(|step| &step.code).find(|code| code.place.is_some())
 }
 
 fn doing(step: &Step, held_at: Option<String>) -> String {

@@ -173,7 +173,8 @@ impl FrameView {
     }
 
     pub fn spot(&self) -> Spot<'_> {
-        Spot { run: self.run, during: self.during, thread: None, place: chain::place_to_change(self.slower_chain()) }
+        let place = chain::code_to_change(self.slower_chain()).and_then(|code| code.place.as_ref());
+        Spot { run: self.run, during: self.during, thread: None, place }
     }
 }
 

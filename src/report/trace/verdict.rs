@@ -262,8 +262,12 @@ impl Telling<'_> {
 }
 
 impl FeltView {
+    pub(super) fn code_to_change(&self) -> Option<&CodeView> {
+        chain::code_to_change(&self.chain).or(self.heaviest_placed.as_ref())
+    }
+
     pub fn spot(&self) -> Spot<'_> {
-        let place = chain::place_to_change(&self.chain).or_else(|| self.heaviest_placed.as_ref()?.place.as_ref());
+        let place = self.code_to_change().and_then(|code| code.place.as_ref());
         Spot { run: self.run, during: self.during, thread: None, place }
     }
 

@@ -4,7 +4,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 
 use super::bands;
-use super::rows::{column, needed};
+use super::rows::{column, has_rows, needed};
 use crate::tui::panes::{Pane, View};
 use crate::tui::state::State;
 
@@ -133,10 +133,7 @@ fn groups(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
 fn trace(state: &State, area: Rect) -> Vec<(Pane, Rect)> {
     let need = |pane| needed(state, pane, area.width);
     // With few rows, a pane that only says why it is empty waits for its key.
-    let is_shown = |pane| {
-        let has_rows = state.listings.get(&pane).is_some_and(|listing| !listing.table.rows.is_empty());
-        has_rows || state.here.focus == pane || area.height >= 2 * ENOUGH
-    };
+    let is_shown = |pane| has_rows(state, pane) || state.here.focus == pane || area.height >= 2 * ENOUGH;
     if state.investigation.sources.as_ref().is_none_or(|sources| sources.checkout.is_empty()) {
         let notes = [Pane::Source, Pane::Waits].into_iter().filter(|&pane| is_shown(pane));
         return column(state, &[Pane::Timeline, Pane::Detectors].into_iter().chain(notes).collect::<Vec<_>>(), area);

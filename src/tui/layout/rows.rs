@@ -50,12 +50,15 @@ pub fn column(state: &State, panes: &[Pane], area: Rect) -> Vec<(Pane, Rect)> {
     let needs: Vec<_> = panes.iter().map(|&pane| needed(state, pane, area.width)).collect();
     let mut heights = shared_out(&needs, area.height);
     let spare = area.height - heights.iter().sum::<u16>();
-    let has_rows = |pane: &Pane| state.listings.get(pane).is_some_and(|listing| !listing.table.rows.is_empty());
-    let takes_the_rest = |pane: &Pane| *pane == Pane::Captures || (*pane != Pane::Waits && has_rows(pane));
+    let takes_the_rest = |pane: &Pane| *pane == Pane::Captures || (*pane != Pane::Waits && has_rows(state, *pane));
     if let Some(height) = heights.get_mut(panes.iter().rposition(takes_the_rest).unwrap_or(0)) {
         *height += spare;
     }
     panes.iter().copied().zip(stacked(&heights, area)).collect()
+}
+
+pub fn has_rows(state: &State, pane: Pane) -> bool {
+    state.listings.get(&pane).is_some_and(|listing| !listing.table.rows.is_empty())
 }
 
 /// Each gets what it needs, or else an equal share.
