@@ -21,7 +21,7 @@ pub fn parts(summary: Section, answer: &Answer, quoter: &Quoter) -> Vec<Part> {
 pub fn summary(
     sentence: &Prose,
     title: &Prose,
-    origin: Option<Origin>,
+    origin: Origin,
     all: &[Finding],
     investigation: &Investigation,
 ) -> Section {
@@ -29,7 +29,7 @@ pub fn summary(
     let joined =
         all.iter().filter(|finding| finding.key == FindingKey::HeapJoined).map(|finding| ended(&finding.title));
     let is_a_warning =
-        |finding: &&Finding| finding.key.is_a_warning() && finding.key.origin().is_none_or(|its| Some(its) == origin);
+        |finding: &&Finding| finding.key.is_a_warning() && finding.key.origin().is_none_or(|its| its == origin);
     let warnings = all.iter().filter(is_a_warning).map(|finding| prose!("Warning: {}", ended(&finding.title)));
     Section::new("")
         .paragraphs(sentence)
@@ -47,9 +47,9 @@ pub fn ended(sentence: &Prose) -> Prose {
 }
 
 /// The app, its version and the device, as far as the evidence states them.
-fn setting(origin: Option<Origin>, investigation: &Investigation) -> Option<Prose> {
+fn setting(origin: Origin, investigation: &Investigation) -> Option<Prose> {
     let stated = |name: &str, value: &Option<String>| value.as_ref().map(|value| format!("{name} {}", lit(value)));
-    let facts = match origin? {
+    let facts = match origin {
         Origin::Report | Origin::Groups => {
             let report = investigation.anr()?;
             let kind = report.trigger_words().map(|words| format!("Type: {words}"));

@@ -52,8 +52,7 @@ impl Draft<'_> {
         let subject = scope::subject(self.findings, wanted)?;
         let answer = subject.answer.as_ref()?;
         let origin = subject.key.origin()?;
-        let summary =
-            opening::summary(&subject.title, &answer.short_title, Some(origin), self.findings, self.investigation);
+        let summary = opening::summary(&subject.title, &answer.short_title, origin, self.findings, self.investigation);
         let mut parts = opening::parts(summary, answer, &self.quoter);
         parts.push(Part::open(notes(self.investigation.all_notes())));
         parts.extend(details(subject));
@@ -68,7 +67,7 @@ impl Draft<'_> {
                 taken.push(other);
             }
         }
-        parts.push(Part::folded(self.limits("What the evidence does not say", &taken)).vital());
+        parts.push(Part::folded(self.limits(&taken)).vital());
         parts.push(self.all_inputs(None));
         Some(Ticket { title: answer.short_title.clone(), parts })
     }
@@ -80,7 +79,7 @@ impl Draft<'_> {
         let answer = verdict.answer.as_ref()?;
         let headline = all.headline(group);
         let summary =
-            opening::summary(&headline, &answer.short_title, Some(Origin::Report), self.findings, self.investigation);
+            opening::summary(&headline, &answer.short_title, Origin::Report, self.findings, self.investigation);
         let mut parts = opening::parts(summary, answer, &self.quoter);
         parts.push(Part::open(notes(self.investigation.notes_of_group(&group.fingerprint))));
         parts.push(Part::open(Section::new("The group").bullets(all.facts_of(group, Links::AsLinks))));
@@ -103,7 +102,7 @@ impl Draft<'_> {
         }
         let others = [Origin::Traces, Origin::Heap];
         parts.extend(others.into_iter().filter_map(|origin| self.summed_up(origin)).map(Part::folded));
-        parts.push(Part::folded(self.limits("What the evidence does not say", &others)).vital());
+        parts.push(Part::folded(self.limits(&others)).vital());
         parts.push(self.all_inputs(Some(groups)));
         Ticket { title: groups.title(), parts }
     }
@@ -186,7 +185,7 @@ impl Draft<'_> {
         Section::new("What the trace adds").bullets(lines)
     }
 
-    fn limits(&self, title: &str, origins: &[Origin]) -> Section {
+    fn limits(&self, origins: &[Origin]) -> Section {
         let investigation = self.investigation;
         let mut lines = Vec::new();
         if let Some(report) = investigation.anr().filter(|_| origins.contains(&Origin::Report)) {
@@ -206,7 +205,7 @@ impl Draft<'_> {
         {
             lines.extend(groups.unread_lines());
         }
-        Section::new(title).bullets(lines)
+        Section::new("What the evidence does not say").bullets(lines)
     }
 
     /// Grouped reports are only counted.
